@@ -1,0 +1,57 @@
+//! The command line. Each command is one file that parses, calls and prints.
+
+mod console;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use console::Console;
+
+/// Learn the Model Context Protocol by running it.
+#[derive(Parser)]
+#[command(name = "mcplings", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    console: Console,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that ran to its end came out. Wrong usage and unreadable input are errors instead.
+#[must_use]
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine,
+    /// The thing examined is at fault: a wrong answer, a broken server.
+    AtFault,
+}
+
+/// Runs the command given by the program's arguments, and returns its exit status.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    match dispatch(cli.command, &cli.console) {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::AtFault) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            cli.console.fail(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
+    match command {
+        None => console.print("").map(|()| Status::Fine),
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,6 @@
+mod cli;
+mod input;
+mod redact;
+mod render;
+
+pub use cli::run;

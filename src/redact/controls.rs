@@ -1,0 +1,45 @@
+//! Keeps terminal escapes and other invisible commands out of what is shown.
+
+use std::borrow::Cow;
+
+/// Characters that move the cursor, start an escape, break the line or reorder the text around them.
+fn is_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// One line of harmless text: a tab becomes spaces, and any other control character its JSON escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_command) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push_str("    "),
+            '\n' => shown.push_str("\\n"),
+            '\r' => shown.push_str("\\r"),
+            c if is_command(c) => shown.push_str(&format!("\\u{:04x}", u32::from(c))),
+            c => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Serialised JSON with the same value, in which the commands that JSON may leave bare are escaped too.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    if !json.contains(|c: char| c != '\n' && is_command(c)) {
+        return Cow::Borrowed(json);
+    }
+    Cow::Owned(json.split('\n').map(printable).collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_become_visible_text() {
+        assert_eq!(printable("a\x1b[2Jb\u{9b}\u{202e}\r\n"), "a\\u001b[2Jb\\u009b\\u202e\\r\\n");
+        assert_eq!(printable("日本語 ✔"), "日本語 ✔");
+    }
+}

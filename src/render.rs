@@ -1,0 +1,4 @@
+//! Turns traces and setups into something to look at.
+
+pub mod ink;
+pub mod look;

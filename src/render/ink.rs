@@ -1,0 +1,225 @@
+//! Lines of toned text: what every pane and every printed page is made of.
+//!
+//! Text enters a [`Line`] only through [`Line::push`], which makes it printable, so nothing built from
+//! lines can carry a terminal escape.
+
+use std::ops::Range;
+
+use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::redact::printable;
+
+/// What a piece of text means. Each output decides how a meaning looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    /// Frames, lifelines and side remarks.
+    Faint,
+    Strong,
+    Emphasis,
+    Heading,
+    /// Whatever is MCP.
+    Wire,
+    Good,
+    Warn,
+    Bad,
+    /// A protocol error, which must not look like a broken connection.
+    Refusal,
+    /// A key in JSON, or code in prose.
+    Code,
+    /// A string in JSON.
+    Quoted,
+    /// A number, boolean or null in JSON.
+    Literal,
+    Selected,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub text: String,
+    pub tone: Tone,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    spans: Vec<Span>,
+}
+
+/// The columns that `text` takes in a terminal.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+}
+
+impl Line {
+    pub fn of(text: impl AsRef<str>, tone: Tone) -> Self {
+        Self::default().with(text, tone)
+    }
+
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::of(text, Tone::Plain)
+    }
+
+    pub fn blank(columns: usize) -> Self {
+        Self::plain(" ".repeat(columns))
+    }
+
+    /// Prose in which `backticks` mark code.
+    pub fn prose(text: &str, tone: Tone) -> Self {
+        let paired = text.matches('`').count().is_multiple_of(2);
+        if !paired {
+            return Self::of(text, tone);
+        }
+        let tones = [tone, Tone::Code].into_iter().cycle();
+        text.split('`').zip(tones).fold(Self::default(), |line, (part, tone)| line.with(part, tone))
+    }
+
+    pub fn push(&mut self, text: impl AsRef<str>, tone: Tone) {
+        let text = printable(text.as_ref());
+        match self.spans.last_mut() {
+            _ if text.is_empty() => {}
+            Some(last) if last.tone == tone => last.text.push_str(&text),
+            _ => self.spans.push(Span { text: text.into_owned(), tone }),
+        }
+    }
+
+    #[must_use]
+    pub fn with(mut self, text: impl AsRef<str>, tone: Tone) -> Self {
+        self.push(text, tone);
+        self
+    }
+
+    #[must_use]
+    pub fn then(self, other: &Self) -> Self {
+        other.spans.iter().fold(self, |line, span| line.with(&span.text, span.tone))
+    }
+
+    /// The same text in one tone.
+    #[must_use]
+    pub fn toned(&self, tone: Tone) -> Self {
+        Self::of(self.text(), tone)
+    }
+
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    pub fn text(&self) -> String {
+        self.spans.iter().map(|span| span.text.as_str()).collect()
+    }
+
+    pub fn width(&self) -> usize {
+        self.spans.iter().map(|span| width(&span.text)).sum()
+    }
+
+    /// At most `columns` wide, ending in `…` if something was cut.
+    #[must_use]
+    pub fn clip(self, columns: usize) -> Self {
+        if self.width() <= columns {
+            return self;
+        }
+        let (mut clipped, mut room) = (Self::default(), columns);
+        for span in &self.spans {
+            for glyph in span.text.graphemes(true) {
+                if glyph.width() >= room {
+                    return if room > 0 { clipped.with("…", span.tone) } else { clipped };
+                }
+                room -= glyph.width();
+                clipped.push(glyph, span.tone);
+            }
+        }
+        clipped
+    }
+
+    /// Exactly `columns` wide.
+    #[must_use]
+    pub fn fit(self, columns: usize) -> Self {
+        let line = self.clip(columns);
+        let gap = Self::blank(columns.saturating_sub(line.width()));
+        line.then(&gap)
+    }
+
+    /// This line on the left and `right` on the right, `columns` wide. The left side gives way.
+    #[must_use]
+    pub fn against(self, right: &Self, columns: usize) -> Self {
+        self.clip(columns.saturating_sub(right.width() + 1))
+            .fit(columns.saturating_sub(right.width()))
+            .then(right)
+            .clip(columns)
+    }
+
+    #[must_use]
+    pub fn indent(&self, columns: usize) -> Self {
+        Self::blank(columns).then(self)
+    }
+
+    /// Broken at spaces into lines of at most `columns`; a longer word is cut.
+    pub fn wrap(&self, columns: usize) -> Vec<Self> {
+        if self.width() <= columns {
+            return vec![self.clone()];
+        }
+        let options = Options::new(columns.max(2))
+            .word_separator(WordSeparator::AsciiSpace)
+            .word_splitter(WordSplitter::NoHyphenation)
+            .wrap_algorithm(WrapAlgorithm::FirstFit);
+        let (text, mut end) = (self.text(), 0);
+        let pieces = textwrap::wrap(&text, options).into_iter().map(|piece| {
+            let start = end + text[end..].find(&*piece).unwrap_or(0);
+            end = start + piece.len();
+            self.slice(start..end)
+        });
+        pieces.collect()
+    }
+
+    /// Wrapped behind `lead`, with later lines indented to match.
+    pub fn hang(&self, lead: &Self, columns: usize) -> Vec<Self> {
+        let lines = self.wrap(columns.saturating_sub(lead.width())).into_iter().enumerate();
+        lines
+            .map(|(n, line)| if n == 0 { lead.clone().then(&line) } else { line.indent(lead.width()) })
+            .collect()
+    }
+
+    fn slice(&self, bytes: Range<usize>) -> Self {
+        let (mut line, mut offset) = (Self::default(), 0);
+        for span in &self.spans {
+            let within = |at: usize| at.saturating_sub(offset).min(span.text.len());
+            line.push(&span.text[within(bytes.start)..within(bytes.end)], span.tone);
+            offset += span.text.len();
+        }
+        line
+    }
+}
+
+/// Prose wrapped to `columns`. Its own line breaks are kept, and backticks mark code.
+pub fn paragraph(text: &str, tone: Tone, columns: usize) -> Vec<Line> {
+    text.lines().flat_map(|line| Line::prose(line, tone).wrap(columns)).collect()
+}
+
+/// A horizontal rule that carries a caption.
+pub fn rule(caption: &Line, columns: usize) -> Line {
+    let mut line = Line::default();
+    if caption.width() > 0 {
+        line = Line::of("── ", Tone::Faint).then(caption).with(" ", Tone::Faint).clip(columns);
+    }
+    let rest = "─".repeat(columns.saturating_sub(line.width()));
+    line.with(rest, Tone::Faint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapping_keeps_each_word_its_tone() {
+        let lines = Line::prose("call `read_file` on it", Tone::Plain).wrap(10);
+        assert_eq!(lines, [Line::plain("call"), Line::of("read_file", Tone::Code), Line::plain("on it")]);
+    }
+
+    #[test]
+    fn wide_characters_are_never_halved() {
+        assert_eq!(Line::plain("日本語です").fit(6).text(), "日本… ");
+        assert_eq!(Line::plain("abc").clip(0).text(), "");
+    }
+}

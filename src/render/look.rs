@@ -1,0 +1,81 @@
+//! How tones and drawing characters look in this user's terminal.
+
+use ratatui::backend::IntoCrossterm;
+use ratatui::style::{Color, Style};
+
+use super::ink::{Line, Tone};
+
+/// Each drawing character beside its stand-in for `--ascii`. One column replaces one, so layouts hold.
+const STAND_INS: [(&str, char); 16] = [
+    ("─—–", '-'),
+    ("━", '='),
+    ("┄·…", '.'),
+    ("│┃▌", '|'),
+    ("╭╮╰╯├┤┬┴┼┿└┌┐┘✔", '+'),
+    ("▶→›❯▸", '>'),
+    ("◀←‹", '<'),
+    ("↑▲", '^'),
+    ("↓▼", 'v'),
+    ("●•◆", '*'),
+    ("○░", 'o'),
+    ("✕✘×", 'x'),
+    ("█■", '#'),
+    ("╌╍┅", '~'),
+    ("“”", '"'),
+    ("‘’", '\''),
+];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    pub color: bool,
+    pub ascii: bool,
+}
+
+impl Look {
+    /// Only mid-tones are used, which can be read on light and dark backgrounds alike.
+    pub fn style(self, tone: Tone) -> Style {
+        let (style, color) = match tone {
+            Tone::Plain => (Style::new(), None),
+            Tone::Faint => (Style::new(), Some(Color::Indexed(244))),
+            Tone::Strong => (Style::new().bold(), None),
+            Tone::Emphasis => (Style::new().italic(), None),
+            Tone::Heading | Tone::Wire => (Style::new().bold(), Some(Color::Indexed(32))),
+            Tone::Good => (Style::new().bold(), Some(Color::Indexed(35))),
+            Tone::Warn => (Style::new().bold(), Some(Color::Indexed(172))),
+            Tone::Bad => (Style::new().bold(), Some(Color::Indexed(167))),
+            Tone::Refusal => (Style::new().bold(), Some(Color::Indexed(134))),
+            Tone::Code => (Style::new(), Some(Color::Indexed(32))),
+            Tone::Quoted => (Style::new(), Some(Color::Indexed(29))),
+            Tone::Literal => (Style::new(), Some(Color::Indexed(166))),
+            Tone::Selected => (Style::new().bold().reversed(), None),
+        };
+        color.filter(|_| self.color).map_or(style, |color| style.fg(color))
+    }
+
+    pub fn glyphs(self, text: &str) -> String {
+        if !self.ascii {
+            return text.to_owned();
+        }
+        let stand_in =
+            |c: char| STAND_INS.iter().find(|(glyphs, _)| glyphs.contains(c)).map_or(c, |pair| pair.1);
+        text.chars().map(stand_in).collect()
+    }
+
+    /// Lines as a page to print, with no escapes at all unless colour is on.
+    pub fn page(self, lines: &[Line]) -> String {
+        let mut page = String::new();
+        for line in lines {
+            for span in line.spans() {
+                let text = self.glyphs(&span.text);
+                if self.color && span.tone != Tone::Plain {
+                    page.push_str(&self.style(span.tone).into_crossterm().apply(text).to_string());
+                } else {
+                    page.push_str(&text);
+                }
+            }
+            page.truncate(page.trim_end_matches(' ').len());
+            page.push('\n');
+        }
+        page
+    }
+}
