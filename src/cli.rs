@@ -1,6 +1,8 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod console;
+mod list;
+mod play;
 
 use std::io;
 use std::process::ExitCode;
@@ -21,7 +23,20 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// List the scenarios
+    List(list::Args),
+    /// Step through a scenario or a trace, or print it
+    Play(play::Args),
+}
+
+/// The formats of a command that draws nothing.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Plainly {
+    #[default]
+    Text,
+    Json,
+}
 
 /// How a command that ran to its end came out. Wrong usage and unreadable input are errors instead.
 #[must_use]
@@ -48,7 +63,12 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
     match command {
-        None => console.print("").map(|()| Status::Fine),
+        None if console.is_terminal() => {
+            crate::tui::home(crate::course::Course::load()?, console.look()).map(|()| Status::Fine)
+        }
+        None => list::run(list::Args::default(), console),
+        Some(Command::List(args)) => list::run(args, console),
+        Some(Command::Play(args)) => play::run(args, console),
     }
 }
 

@@ -1,6 +1,37 @@
+//! mcplings teaches the Model Context Protocol by running it.
+//!
+//! The command line and the file formats are the interface, so [`run`] is all that is public.
+//! Each module imports only from rows below its own:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `cli` | One file a command: parse, call, print |
+//! | `tui` | The full-screen app |
+//! | `course` | What there is to learn from |
+//! | `scenario` | Runs a script on a paused clock |
+//! | `host`, `demo`, `render` | The mock host; the teaching servers; everything that is drawn |
+//! | `client`, `server` | The two MCP roles |
+//! | `transport`, `diagnosis` | Bytes on the wire; what a trace means |
+//! | `trace`, `setup` | What happened; the user's own servers |
+//! | `protocol`, `redact` | Messages and revisions; making text safe to show |
+//! | `input`, `source`, `signals` | Reading files, pointing into them, and ending tidily |
+
 mod cli;
+mod client;
+mod course;
+mod demo;
+mod diagnosis;
+mod host;
 mod input;
+mod protocol;
 mod redact;
 mod render;
+mod scenario;
+mod server;
+mod signals;
+mod source;
+mod trace;
+mod transport;
+mod tui;
 
 pub use cli::run;

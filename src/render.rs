@@ -1,4 +1,6 @@
 //! Turns traces and setups into something to look at.
 
+pub mod flow;
 pub mod ink;
+pub mod json;
 pub mod look;

@@ -173,6 +173,23 @@ impl Line {
         pieces.collect()
     }
 
+    /// Cut at the edge and nowhere else, so that every space is still there.
+    pub fn chop(&self, columns: usize) -> Vec<Self> {
+        let (mut lines, mut line, mut used) = (Vec::new(), Self::default(), 0);
+        for span in &self.spans {
+            for glyph in span.text.graphemes(true) {
+                if used + glyph.width() > columns {
+                    lines.push(std::mem::take(&mut line));
+                    used = 0;
+                }
+                used += glyph.width();
+                line.push(glyph, span.tone);
+            }
+        }
+        lines.push(line);
+        lines
+    }
+
     /// Wrapped behind `lead`, with later lines indented to match.
     pub fn hang(&self, lead: &Self, columns: usize) -> Vec<Self> {
         let lines = self.wrap(columns.saturating_sub(lead.width())).into_iter().enumerate();

@@ -1,0 +1,172 @@
+//! `filesystem`: files under one allowed root, on a disk that exists only in memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use globset::GlobBuilder;
+
+use super::count;
+use crate::protocol::{Tool, ToolResult};
+use crate::server::handler::{Call, Handled, Problem, Shared};
+use crate::server::registry::Registry;
+
+const ROOT: &str = "/project";
+const MAX_FILE_BYTES: usize = 50_000;
+const MAX_FILES: usize = 2000;
+
+pub struct Disk {
+    /// Contents by absolute path. A folder exists if a file is in it.
+    files: BTreeMap<String, String>,
+    guarded: bool,
+}
+
+pub fn registry(disk: &Shared<Disk>, guarded: bool) -> Registry {
+    disk.lock().guarded = guarded;
+    let on_path =
+        |name: &str, description: &str| Tool::new(name, description).text("path", "Relative to the project");
+    let search =
+        Tool::new("search_files", "Find project files by name").text("pattern", "A glob, such as **/*.md");
+    let write = on_path("write_file", "Create a file, or replace its text").text("content", "The new text");
+    Registry::default()
+        .tool(on_path("read_file", "Read a file as text").read_only(), disk.handler(read_file))
+        .tool(write, disk.handler(write_file))
+        .tool(on_path("delete_file", "Delete a file for good"), disk.handler(delete_file))
+        .tool(on_path("list_directory", "List what is in a folder").read_only(), disk.handler(list_directory))
+        .tool(search.read_only(), disk.handler(search_files))
+        .tool(
+            on_path("directory_tree", "Show a folder and all below it").read_only(),
+            disk.handler(directory_tree),
+        )
+}
+
+impl Disk {
+    pub fn new(extra: &BTreeMap<String, String>) -> Self {
+        let mut files: BTreeMap<String, String> = toml::from_str(include_str!("../../sample/files.toml"))
+            .expect("the sample project is valid TOML");
+        files.extend(extra.iter().map(|(path, text)| (absolute(path), text.clone())));
+        Self { files, guarded: true }
+    }
+
+    /// The guard looks at the path only after `..` has been worked out. Checking the text as sent would not do.
+    fn resolve(&self, call: &mut Call<'_>) -> Handled<String> {
+        let asked = call.text("path");
+        let path = absolute(asked);
+        if self.guarded && path != ROOT && !path.starts_with(&format!("{ROOT}/")) {
+            call.did("disk", format!("resolve({asked:?})"), format!("{path}, which is outside {ROOT}"), 1);
+            return Err(Problem::Failed(format!("Access denied: {asked} is outside the project.")));
+        }
+        Ok(path)
+    }
+
+    /// The files below `folder`, relative to it.
+    fn below(&self, folder: &str) -> Vec<&str> {
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        self.files.keys().filter_map(|path| path.strip_prefix(&prefix)).collect()
+    }
+}
+
+fn absolute(path: &str) -> String {
+    let mut parts = if path.starts_with('/') { Vec::new() } else { vec![&ROOT[1..]] };
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            name => parts.push(name),
+        }
+    }
+    format!("/{}", parts.join("/"))
+}
+
+fn missing(call: &mut Call<'_>, operation: String, kind: &str) -> Problem {
+    call.did("disk", operation, "ENOENT: no such file or directory".to_owned(), 1);
+    Problem::Failed(format!("No such {kind}: {}", call.text("path")))
+}
+
+fn read_file(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let path = disk.resolve(call)?;
+    let operation = format!("read({path:?})");
+    let Some(text) = disk.files.get(&path) else { return Err(missing(call, operation, "file")) };
+    let size = count(text.len(), "byte", "bytes");
+    if disk.guarded && text.len() > MAX_FILE_BYTES {
+        call.did("disk", format!("stat({path:?})"), size.clone(), 1);
+        return Err(Problem::Failed(format!(
+            "{} has {size}; the limit is {MAX_FILE_BYTES}.",
+            call.text("path")
+        )));
+    }
+    call.did("disk", operation, size, 2);
+    Ok(ToolResult::text(text))
+}
+
+fn write_file(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let (path, content) = (disk.resolve(call)?, call.text("content"));
+    if content.len() > MAX_FILE_BYTES || disk.files.len() >= MAX_FILES {
+        return Err(Problem::Failed(format!(
+            "The disk holds {MAX_FILES} files of {MAX_FILE_BYTES} bytes at most."
+        )));
+    }
+    if !disk.below(&path).is_empty() {
+        return Err(Problem::Failed(format!("{} is a folder.", call.text("path"))));
+    }
+    let size = count(content.len(), "byte", "bytes");
+    call.did("disk", format!("write({path:?})"), size.clone(), 3);
+    disk.files.insert(path, content.to_owned());
+    Ok(ToolResult::text(format!("Wrote {size} to {}", call.text("path"))))
+}
+
+fn delete_file(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let path = disk.resolve(call)?;
+    let operation = format!("unlink({path:?})");
+    if disk.files.remove(&path).is_none() {
+        return Err(missing(call, operation, "file"));
+    }
+    call.did("disk", operation, "deleted".to_owned(), 2);
+    Ok(ToolResult::text(format!("Deleted {}", call.text("path"))))
+}
+
+fn list_directory(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let path = disk.resolve(call)?;
+    let operation = format!("readdir({path:?})");
+    let entries: BTreeSet<&str> =
+        disk.below(&path).iter().filter_map(|file| file.split_inclusive('/').next()).collect();
+    if entries.is_empty() {
+        return Err(missing(call, operation, "folder"));
+    }
+    call.did("disk", operation, count(entries.len(), "entry", "entries"), 2);
+    Ok(ToolResult::text(Vec::from_iter(entries).join("\n")))
+}
+
+/// As in a shell, `*` stays inside one folder and `**` goes below it.
+fn search_files(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let pattern = call.text("pattern");
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+    let glob = glob
+        .and_then(|glob| globset::GlobSet::new([glob]))
+        .map_err(|error| Problem::Failed(error.to_string()))?;
+    let mut found = disk.below(ROOT);
+    found.retain(|file| glob.is_match(file));
+    call.did("disk", format!("glob({ROOT:?}, {pattern:?})"), count(found.len(), "match", "matches"), 6);
+    Ok(ToolResult::text(if found.is_empty() {
+        format!("No file matches {pattern}")
+    } else {
+        found.join("\n")
+    }))
+}
+
+fn directory_tree(disk: &mut Disk, call: &mut Call<'_>) -> Handled<ToolResult> {
+    let path = disk.resolve(call)?;
+    let (operation, files) = (format!("walk({path:?})"), disk.below(&path));
+    if files.is_empty() {
+        return Err(missing(call, operation, "folder"));
+    }
+    let (mut rows, mut previous) = (Vec::new(), Vec::new());
+    for file in &files {
+        let parts: Vec<&str> = file.split_inclusive('/').collect();
+        let shared = parts.iter().zip(&previous).take_while(|(part, before)| part == before).count();
+        rows.extend(
+            parts.iter().enumerate().skip(shared).map(|(depth, part)| "  ".repeat(depth.min(20)) + part),
+        );
+        previous = parts;
+    }
+    call.did("disk", operation, count(files.len(), "file", "files"), 6);
+    Ok(ToolResult::text(rows.join("\n")))
+}

@@ -1,0 +1,162 @@
+//! What a step means in general, for steps that have no narration of their own.
+
+use super::{Reading, Role};
+use crate::trace::{Basis, Event, Outcome, Side, Status, Transport, What};
+
+pub fn narration<'a>(event: &'a Event, reading: &Reading) -> &'a str {
+    event.narration.as_deref().unwrap_or_else(|| general(event, reading))
+}
+
+fn general(event: &Event, reading: &Reading) -> &'static str {
+    let stdio = reading.transport == Transport::Stdio;
+    match &event.what {
+        what if event.basis == Basis::Inferred => inferred(what),
+        What::Ask { .. } => {
+            "The user asks in plain words. The host hands them to the model, with the tools that it knows of."
+        }
+        What::Decide(decision) => match (decision.method.as_str(), &decision.name) {
+            (_, None) => "The model sees no tool that fits, so nothing is sent to any server.",
+            ("resources/read", _) => "The application, not the model, chooses which resource to attach.",
+            ("prompts/get", _) => "The user picks a prompt from a menu, and fills in its arguments.",
+            _ => {
+                "The model proposes a tool and its arguments. The host checks permission before anything is sent."
+            }
+        },
+        What::Consult { .. } => "The host puts the question to the user. Only the host ever talks to them.",
+        What::Message(wire) => message(&reading.role, wire.from),
+        What::Http { from: Side::Client, .. } => {
+            "An HTTP request with no MCP message in it. DELETE ends a session."
+        }
+        What::Http { http, .. } => match http.status {
+            Some(202) => {
+                "A notification gets no JSON-RPC reply, but HTTP always answers: 202 means \"received\"."
+            }
+            Some(401 | 403) => "The server wants credentials. It says so in HTTP, before it reads any MCP.",
+            _ => "An HTTP response with no MCP message in it. Its status is all there is to go on.",
+        },
+        What::Run(_) => "The server does its real work. This is ordinary code, and MCP has no say in it.",
+        What::Deliver { outcome: Outcome::Ok, .. } => {
+            "The client hands the parsed result to the host, which shows it to the model."
+        }
+        What::Deliver { outcome: Outcome::ToolError, .. } => {
+            "The protocol worked and the tool failed. The model gets the reason, and can try something else."
+        }
+        What::Deliver { outcome: Outcome::ProtocolError, .. } => {
+            "There is no usable result. The client reports a protocol error to the host."
+        }
+        What::Deliver { .. } => "No reply came. The host cannot know whether the server did the work.",
+        What::Answer { .. } => "The model turns what it has learned into words, and the host shows them.",
+        What::Config { loaded: true, .. } => {
+            "The host reads its configuration to learn which servers exist and how to reach them."
+        }
+        What::Config { .. } => {
+            "The host does not look for servers in this file, so for the host this one does not exist."
+        }
+        What::Launch { .. } if stdio => {
+            "The server starts as a child process. Its stdin and stdout are now the wire."
+        }
+        What::Launch { .. } => {
+            "Nothing is launched: a remote server runs on its own, and the client only needs its URL."
+        }
+        What::Unreachable { .. } => "There is nobody to talk to, so no MCP message is ever exchanged.",
+        What::Stderr { .. } => {
+            "stderr is the server's log. It is not part of the wire, and output there need not mean failure."
+        }
+        What::Discard { .. } => {
+            "The client cannot use what just arrived, so it reports that and goes on waiting."
+        }
+        What::Timeout { .. } => {
+            "The client stops waiting. How long to wait is its own choice; the protocol sets no figure."
+        }
+        What::Close if stdio => {
+            "There is no goodbye message. The client closes the server's stdin, and waits for it to leave."
+        }
+        What::Close => {
+            "The client closes its HTTP connections. The server goes on running for other clients."
+        }
+        What::Signal { .. } => "The process is sent a signal to make it stop.",
+        What::Exit { .. } => "The process has ended, and whatever it held only in memory has gone with it.",
+        What::Status { status: Status::Connected, .. } => {
+            "The host adds this server's tools to its registry. From now on the model can choose them."
+        }
+        What::Status { .. } => "The host gives up on this server. The model never hears of its tools.",
+        What::State { .. } => "This is what the server now holds.",
+        What::Scene { .. } => "The story moves on.",
+    }
+}
+
+fn inferred(what: &What) -> &'static str {
+    match what {
+        What::Ask { .. } => {
+            "Someone probably asked for something. Their words never cross the wire, so they are unknown."
+        }
+        What::Decide(_) => {
+            "The next request shows what was chosen. Why, and whether the user was asked, is unknown."
+        }
+        What::Run(_) => "Between request and reply the server did something. The wire does not show what.",
+        What::Deliver { .. } => {
+            "A client hands its host what the reply held. That happens inside the host, off the wire."
+        }
+        _ => "The host probably answered the user. What it said never crosses the wire.",
+    }
+}
+
+fn message(role: &Role, from: Side) -> &'static str {
+    match role {
+        Role::Request { method, .. } => match method.as_str() {
+            "initialize" => "The handshake begins. The client offers a revision, and says what it can do.",
+            "server/discover" => {
+                "The client asks which revisions and capabilities the server has. This opens no session."
+            }
+            "tools/list" | "resources/list" | "prompts/list" | "resources/templates/list" => {
+                "The client asks what is on offer. This is an ordinary request, and can be repeated at any time."
+            }
+            "tools/call" => {
+                "The client wraps the choice in a JSON-RPC request. Only this hop and the reply are MCP."
+            }
+            "resources/read" => "The client asks for a resource by its URI.",
+            "prompts/get" => "The client asks the server to fill in a prompt.",
+            "resources/subscribe" | "subscriptions/listen" => {
+                "The client asks to be told of changes. Without this, the server may not announce any."
+            }
+            "ping" => "Either side may check that the other is still there. The reply is an empty result.",
+            _ if from == Side::Server => {
+                "In the handshake era a server can send requests too. It counts its ids by itself."
+            }
+            _ => "The client sends a request, and will know the response by its id.",
+        },
+        Role::Notification { method } => match method.as_str() {
+            "notifications/initialized" => {
+                "The handshake ends. This is a notification: it has no id, and gets no reply."
+            }
+            "notifications/cancelled" => {
+                "The sender no longer wants an answer. The other side should stop, and send nothing."
+            }
+            _ => "A notification has no id, and gets no reply.",
+        },
+        Role::Response { request: None, .. } => {
+            "No open request has this id, so nobody can use this response."
+        }
+        Role::Response { outcome: Outcome::ToolError, .. } => {
+            "The tool failed, but this is a normal result. `isError` marks it, and the text is for the model."
+        }
+        Role::Response { outcome: Outcome::ProtocolError, .. } => {
+            "The request gave no usable result. This is an error in the protocol, not in a tool's work."
+        }
+        Role::Response { method, .. } => match method.as_str() {
+            "initialize" => {
+                "The server names the revision that both will speak, and declares its capabilities."
+            }
+            "server/discover" => {
+                "The server lists its revisions and capabilities. It will not remember having been asked."
+            }
+            "tools/list" => {
+                "Each tool has a name and a schema for its arguments. Descriptions help the model choose."
+            }
+            _ => "The response carries the id of its request. That is the only link between the two.",
+        },
+        Role::Stray(_) | Role::Other => {
+            "This is on the wire, but it is not an MCP message. Only one-line JSON-RPC belongs there."
+        }
+    }
+}

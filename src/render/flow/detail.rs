@@ -1,0 +1,245 @@
+//! What the data looks like at one step.
+
+use serde_json::Value;
+
+use super::{Flow, Stroke, outcome_tone};
+use crate::diagnosis::{Role, notes};
+use crate::render::ink::{Line, Tone};
+use crate::render::json;
+use crate::trace::{Basis, Decision, Http, Outcome, Permission, Status, Transport, What, Wire};
+
+/// Text beyond this is not read on a screen, and would slow every key press.
+const MAX_TEXT_BYTES: usize = 20_000;
+const LABEL: usize = 12;
+
+/// Who and what, as in `Client 1 → filesystem · request · stdio`.
+pub fn caption(flow: &Flow, at: usize) -> Line {
+    let (event, step) = (flow.event(at), flow.step(at));
+    let who = match step.stroke {
+        Stroke::Banner => return Line::default(),
+        Stroke::Alone => flow.name(step.from),
+        Stroke::Wire | Stroke::Inner => format!("{} → {}", flow.name(step.from), flow.name(step.to)),
+    };
+    let form = match (&event.what, &flow.readings[at].role) {
+        (What::Message(_), Role::Request { .. }) => "request",
+        (What::Message(_), Role::Notification { .. }) => "notification",
+        (What::Message(_), Role::Response { .. }) => "response",
+        (What::Message(_), _) => "not JSON-RPC",
+        (What::Ask { .. } | What::Answer { .. }, _) => "natural language",
+        (What::Decide(_), _) => "an internal structure",
+        (What::Consult { .. }, _) => "a question on the screen",
+        (What::Run(_), _) => "a native operation",
+        (What::Deliver { .. }, _) => "parsed data",
+        (What::Config { .. }, _) => "configuration",
+        (What::Status { .. }, _) => "the tool registry",
+        (What::Stderr { .. }, _) => "its log",
+        (What::Http { .. }, _) => "no MCP message",
+        (What::Timeout { .. } | What::Unreachable { .. }, _) => "silence",
+        (What::Discard { .. }, _) => "inside the client",
+        _ if flow.readings[at].transport == Transport::Http => "the connection",
+        _ => "the process",
+    };
+    let mut line = Line::of(who, Tone::Strong).with(format!(" · {form}"), Tone::Plain);
+    match (&event.what, event.basis) {
+        (What::Message(_) | What::Http { .. }, _) => {
+            line.push(format!(" · {}", flow.readings[at].transport.name()), Tone::Plain)
+        }
+        (_, Basis::Inferred) => line.push(" · inferred, not seen", Tone::Emphasis),
+        _ if event.stage.is_some() => line.push(" · not MCP", Tone::Faint),
+        _ => {}
+    }
+    if let Some(tone) = outcome_tone(step.outcome).filter(|_| step.stroke != Stroke::Alone) {
+        line = line.with(" · ", Tone::Plain).with(step.outcome.name(), tone);
+    }
+    line
+}
+
+pub fn body(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
+    let event = flow.event(at);
+    let server = event.server.as_deref().unwrap_or_default();
+    let mut page = Page { lines: Vec::new(), columns };
+    match &event.what {
+        What::Ask { .. } | What::Answer { .. } | What::Run(_) if event.basis == Basis::Inferred => {
+            page.text(&Line::default(), "Not on the wire, so not known.", Tone::Faint);
+        }
+        What::Ask { text } | What::Answer { text } => {
+            page.text(&Line::of("▌ ", Tone::Faint), text, Tone::Strong)
+        }
+        What::Decide(decision) => page.decision(decision, server),
+        What::Consult { question, reply } => {
+            page.field("host asks", question, Tone::Plain);
+            page.field("user says", reply, Tone::Strong);
+        }
+        What::Message(wire) => page.message(flow, at, wire),
+        What::Http { http, body, .. } => {
+            page.http(http);
+            page.text(&Line::default(), body, Tone::Plain);
+        }
+        What::Run(work) => {
+            page.field("works on", &work.backend, Tone::Plain);
+            page.field("does", &work.operation, Tone::Strong);
+            page.field("gets", &work.result, Tone::Plain);
+        }
+        What::Deliver { outcome, text } => {
+            page.field("outcome", outcome.name(), outcome_tone(*outcome).unwrap_or(Tone::Good));
+            let label = if matches!(outcome, Outcome::Ok | Outcome::ToolError) { "text" } else { "reason" };
+            page.field(label, if text.is_empty() { "(none)" } else { text }, Tone::Plain);
+        }
+        What::Config { file, entry, .. } => {
+            page.lines.push(Line::of(file, Tone::Strong));
+            page.lines.extend(json::plain(entry, columns));
+        }
+        What::Launch { transport: Transport::Http, target } => page.field("URL", target, Tone::Strong),
+        What::Launch { target, .. } => {
+            page.field("command", target, Tone::Strong);
+            page.field("stdin", "messages to the server", Tone::Plain);
+            page.field("stdout", "messages from the server, and nothing else", Tone::Plain);
+            page.field("stderr", "the server's log", Tone::Plain);
+        }
+        What::Unreachable { reason } | What::Discard { reason } => page.field("reason", reason, Tone::Plain),
+        What::Stderr { text } => page.text(&Line::default(), text, Tone::Plain),
+        What::Timeout { method, after_ms } => {
+            page.field("request", method, Tone::Plain);
+            page.field("waited", &super::seconds(*after_ms), Tone::Bad);
+        }
+        What::Close => page.field("message", "none: the connection just ends", Tone::Plain),
+        What::Signal { name } => page.field("signal", name, Tone::Strong),
+        What::Exit { code: Some(code), .. } => page.field("exit status", &code.to_string(), Tone::Strong),
+        What::Exit { signal, .. } => {
+            page.field("signal", &signal.map_or("unknown".to_owned(), |n| n.to_string()), Tone::Strong)
+        }
+        What::Status { status, detail, tools } => {
+            page.lines.extend(
+                status_line(*status, detail).hang(&Line::of(format!("{server}  "), Tone::Strong), columns),
+            );
+            page.lines.extend(tool_rows(tools, columns));
+        }
+        What::State { state } => page.lines = json::plain(state, columns),
+        What::Scene { title } => page.text(&Line::default(), title, Tone::Heading),
+    }
+    page.lines
+}
+
+pub fn status_line(status: Status, detail: &str) -> Line {
+    let line = match status {
+        Status::Connected => Line::of("✔ connected", Tone::Good),
+        Status::Failed => Line::of("✘ failed", Tone::Bad),
+        Status::NeedsAuth => Line::of("! needs sign-in", Tone::Warn),
+    };
+    if detail.is_empty() { line } else { line.with(format!(": {detail}"), Tone::Plain) }
+}
+
+pub fn tool_rows(tools: &[crate::trace::KnownTool], columns: usize) -> Vec<Line> {
+    let names = tools.iter().map(|tool| Line::plain(&tool.name).width()).max().unwrap_or(0).min(columns / 2);
+    let row = |(n, tool): (usize, &crate::trace::KnownTool)| {
+        let branch = Line::of(if n + 1 < tools.len() { "├ " } else { "└ " }, Tone::Faint);
+        let about = tool.description.lines().next().unwrap_or_default();
+        branch
+            .then(&Line::of(&tool.name, Tone::Code).fit(names))
+            .with(format!("  {about}"), Tone::Plain)
+            .clip(columns)
+    };
+    tools.iter().enumerate().map(row).collect()
+}
+
+/// A message exactly as it travelled: one line, cut only by the edge of the pane.
+pub fn raw(wire: &Wire, columns: usize) -> Vec<Line> {
+    let mut page = Page { lines: Vec::new(), columns };
+    wire.http.iter().for_each(|http| page.http(http));
+    let (ending, remark) = match wire {
+        Wire { http: Some(_), .. } => ("", "in the HTTP body"),
+        Wire { truncated: true, .. } => ("", "kept of a line that passed the size limit"),
+        Wire { partial: true, .. } => ("", "and no line feed: the stream ended inside this line"),
+        _ => ("\\n", "on one line, then a line feed"),
+    };
+    page.lines.extend(Line::plain(sample(&wire.raw)).with(ending, Tone::Wire).chop(columns));
+    let size = wire.bytes().len();
+    page.lines.push(Line::default());
+    page.text(&Line::default(), &format!("{size} bytes {remark}"), Tone::Faint);
+    page.lines
+}
+
+fn sample(text: &str) -> String {
+    match text.len() {
+        ..=MAX_TEXT_BYTES => text.to_owned(),
+        size => format!("{}… {size} bytes in all", &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]),
+    }
+}
+
+struct Page {
+    lines: Vec<Line>,
+    columns: usize,
+}
+
+impl Page {
+    /// Text with `lead` before each of its lines.
+    fn text(&mut self, lead: &Line, text: &str, tone: Tone) {
+        for line in sample(text).lines() {
+            let wrapped = Line::of(line, tone).wrap(self.columns.saturating_sub(lead.width()));
+            self.lines.extend(wrapped.iter().map(|line| lead.clone().then(line)));
+        }
+    }
+
+    fn field(&mut self, label: &str, text: &str, tone: Tone) {
+        let mut value = Page { lines: Vec::new(), columns: self.columns.saturating_sub(LABEL) };
+        value.text(&Line::default(), text, tone);
+        self.labelled(label, &value.lines);
+    }
+
+    fn labelled(&mut self, label: &str, lines: &[Line]) {
+        let lead = |n: usize| Line::of(if n == 0 { label } else { "" }, Tone::Faint).fit(LABEL);
+        self.lines.extend(lines.iter().enumerate().map(|(n, line)| lead(n).then(line)));
+    }
+
+    fn decision(&mut self, decision: &Decision, server: &str) {
+        let noun = decision.method.split("s/").next().unwrap_or_default();
+        self.field("server", server, Tone::Plain);
+        self.field(noun, decision.name.as_deref().unwrap_or("none"), Tone::Strong);
+        if decision.arguments.as_object().is_some_and(|arguments| !arguments.is_empty()) {
+            let room = self.columns.saturating_sub(LABEL);
+            let lines = json::inline(&decision.arguments, room)
+                .map_or_else(|| json::plain(&decision.arguments, room), |line| vec![line]);
+            self.labelled("arguments", &lines);
+        }
+        self.field("because", decision.reason.as_deref().unwrap_or_default(), Tone::Plain);
+        match decision.permission {
+            Some(Permission::Rule) => {
+                self.field("permission", "✔ allowed by one of the host's rules", Tone::Good)
+            }
+            Some(Permission::Approved) => {
+                self.field("permission", "✔ the host asks, and the user approves", Tone::Good)
+            }
+            Some(Permission::Refused) => {
+                self.field("permission", "? no rule allows it: ask the user", Tone::Warn)
+            }
+            None => {}
+        }
+    }
+
+    fn message(&mut self, flow: &Flow, at: usize, wire: &Wire) {
+        let reading = &flow.readings[at];
+        let Ok(value) = serde_json::from_str::<Value>(&wire.raw) else {
+            self.lines = raw(wire, self.columns);
+            return;
+        };
+        wire.http.iter().for_each(|http| self.http(http));
+        self.lines
+            .extend(json::annotated(&value, self.columns, &|path, value| notes::note(reading, path, value)));
+        if let Role::Stray(malformed) = &reading.role {
+            self.text(&Line::default(), &format!("✘ {malformed}"), Tone::Refusal);
+        }
+    }
+
+    fn http(&mut self, http: &Http) {
+        let head = match http.status {
+            Some(status) => format!("HTTP {status}"),
+            None => [&http.method, &http.url].map(|part| part.as_deref().unwrap_or_default()).join(" "),
+        };
+        self.text(&Line::default(), &head, Tone::Strong);
+        for (name, value) in &http.headers {
+            self.lines.extend(
+                Line::of(format!("{name}: "), Tone::Faint).with(value, Tone::Plain).wrap(self.columns),
+            );
+        }
+    }
+}

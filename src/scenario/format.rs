@@ -1,0 +1,184 @@
+//! A scenario file, as `docs/scenarios.md` describes it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+use crate::demo::Kind;
+use crate::protocol::Revision;
+use crate::trace::{Outcome, Permission};
+
+pub const VERSION: u64 = 1;
+
+pub type Text = Spanned<String>;
+
+/// Narration, by the moment that it belongs to.
+pub type Say = BTreeMap<Text, ByRevision<String>>;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Script {
+    #[serde(rename = "version")]
+    _version: u64,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub topic: Option<String>,
+    pub order: Option<u32>,
+    protocols: Option<Vec<Revision>>,
+    #[serde(default = "yes")]
+    pub valid_wire: bool,
+    #[serde(rename = "server")]
+    pub servers: Vec<Spanned<ServerEntry>>,
+    #[serde(default)]
+    pub startup: Aside,
+    #[serde(rename = "step")]
+    pub steps: Vec<Spanned<Step>>,
+    #[serde(default)]
+    pub shutdown: Aside,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ServerEntry {
+    pub name: Text,
+    pub kind: Option<Kind>,
+    #[serde(default = "yes")]
+    pub guarded: bool,
+    #[serde(default = "half_a_minute")]
+    pub timeout_s: u16,
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+}
+
+/// Start-up or shutdown: folded away, except for the moments that are narrated.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Aside {
+    pub show: bool,
+    pub say: Say,
+}
+
+/// One table with every key, since positions in the file are lost inside a tagged enum.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub ask: Option<Text>,
+    pub call: Option<Text>,
+    pub read: Option<Text>,
+    pub prompt: Option<Text>,
+    pub answer: Option<Text>,
+
+    pub id: Option<Text>,
+    pub server: Option<Text>,
+    pub arguments: Option<Spanned<Map<String, Value>>>,
+    pub why: Option<String>,
+    pub permission: Option<Permission>,
+    pub otherwise: Option<Text>,
+
+    pub expect: Option<ByRevision<Outcome>>,
+    pub contains: Option<Text>,
+    pub fold: bool,
+    pub say: Say,
+}
+
+#[derive(Clone, Copy)]
+pub enum Action<'a> {
+    Ask(&'a Text),
+    /// A method, and the name of the tool, resource or prompt.
+    Use(&'static str, &'a Text),
+    Answer(&'a Text),
+}
+
+impl Script {
+    /// The revisions that it runs in, oldest first.
+    pub fn protocols(&self) -> Vec<Revision> {
+        let listed = |revision: &Revision| {
+            self.protocols.as_ref().is_none_or(|list| list.is_empty() || list.contains(revision))
+        };
+        Revision::ALL.into_iter().filter(listed).collect()
+    }
+
+    /// The server that a step means: the one that it names, or else the only one.
+    pub fn server_of(&self, step: &Step) -> Option<&ServerEntry> {
+        match (&step.server, &self.servers[..]) {
+            (None, [only]) => Some(only.get_ref()),
+            (name, servers) => {
+                servers.iter().map(Spanned::get_ref).find(|server| Some(&server.name) == name.as_ref())
+            }
+        }
+    }
+}
+
+impl Step {
+    pub const ACTIONS: &str = "ask, call, read, prompt or answer";
+
+    /// A well-formed step has exactly one.
+    pub fn actions(&self) -> Vec<Action<'_>> {
+        let actions = [
+            self.ask.as_ref().map(Action::Ask),
+            self.call.as_ref().map(|name| Action::Use("tools/call", name)),
+            self.read.as_ref().map(|uri| Action::Use("resources/read", uri)),
+            self.prompt.as_ref().map(|name| Action::Use("prompts/get", name)),
+            self.answer.as_ref().map(Action::Answer),
+        ];
+        actions.into_iter().flatten().collect()
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn half_a_minute() -> u16 {
+    30
+}
+
+/// One value, or a table of values that each hold from their revision on.
+#[derive(Clone, Debug, Default)]
+pub struct ByRevision<T>(BTreeMap<Revision, T>);
+
+impl<T> ByRevision<T> {
+    pub fn get(&self, revision: Revision) -> Option<&T> {
+        self.0.range(..=revision).next_back().map(|(_, value)| value)
+    }
+
+    fn always(value: T) -> Self {
+        Self(BTreeMap::from([(Revision::ALL[0], value)]))
+    }
+}
+
+/// Written out, because an untagged enum would hide what is wrong with a value.
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ByRevision<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+struct Either<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+    type Value = ByRevision<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text, or a table with revisions as keys")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        T::deserialize(StrDeserializer::new(text)).map(ByRevision::always)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(SeqAccessDeserializer::new(items)).map(ByRevision::always)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
+        BTreeMap::deserialize(MapAccessDeserializer::new(table)).map(ByRevision)
+    }
+}

@@ -1,0 +1,49 @@
+//! Lays a scenario's narration onto the events that really happened.
+
+use std::collections::BTreeMap;
+
+use super::format::{Say, Text};
+use crate::diagnosis::{Reading, Role};
+use crate::protocol::Revision;
+use crate::trace::{Event, Stage, What};
+
+/// The name by which a scenario refers to an event.
+pub fn moment(event: &Event, reading: &Reading) -> String {
+    let name = match (&event.what, &reading.role) {
+        (What::Message(_), Role::Stray(_) | Role::Response { request: None, .. }) => "stray",
+        (What::Message(_), _) if event.stage.is_some() => event.stage.map_or("", Stage::name),
+        (What::Message(_), Role::Response { method, .. }) => return format!("{method} reply"),
+        (What::Message(_), role) => role.method(),
+        (what, _) => what.kind(),
+    };
+    name.to_owned()
+}
+
+/// Narrates one step's events, and gives the keys of `say` that found their moment.
+///
+/// A key is `[SERVER ]MOMENT[ N]`, where N counts the step's moments of that name from 1.
+pub fn narrate<'a>(
+    events: &mut [Event],
+    readings: &[Reading],
+    say: &'a Say,
+    revision: Revision,
+    fold: bool,
+) -> Vec<&'a Text> {
+    let (mut seen, mut used) = (BTreeMap::<String, usize>::new(), Vec::new());
+    for (event, reading) in events.iter_mut().zip(readings) {
+        let moment = moment(event, reading);
+        let mut keys = Vec::new();
+        for name in event.server.iter().map(|server| format!("{server} {moment}")).chain([moment.clone()]) {
+            let count = seen.entry(name.clone()).or_default();
+            *count += 1;
+            keys.push(if *count == 1 { name } else { format!("{name} {count}") });
+        }
+        if let Some((key, text)) = keys.iter().find_map(|key| say.get_key_value(key.as_str())) {
+            used.push(key);
+            let words = text.get(revision).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+            event.narration = words.filter(|words| !words.is_empty());
+        }
+        event.folded = fold && event.narration.is_none() && !matches!(event.what, What::Scene { .. });
+    }
+    used
+}

@@ -1,0 +1,65 @@
+//! A TOML file that someone wrote, and errors that point into it.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Error, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u64>,
+}
+
+impl Source {
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), text: text.replace("\r\n", "\n") }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| self.error(error.span().unwrap_or(0..0), error.message()))
+    }
+
+    /// The version is read first, so that a newer file is refused as such and not for its new keys.
+    pub fn parse_versioned<T: DeserializeOwned>(&self, newest: u64) -> Result<T> {
+        let version = self.parse::<Versioned>()?.version.unwrap_or(1);
+        ensure!(
+            version <= newest,
+            "{} has version {version}; it needs a newer mcplings, as this one reads {newest}",
+            self.name
+        );
+        self.parse()
+    }
+
+    /// An error with file, line and column, and the line itself.
+    pub fn error(&self, span: Range<usize>, message: &str) -> Error {
+        let start = self.text.floor_char_boundary(span.start);
+        let line_end = self.text[start..].find('\n').map_or(self.text.len(), |at| start + at);
+        let span = start..self.text.floor_char_boundary(span.end.clamp(start, line_end));
+        let snippet =
+            Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
+        let report = Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)]);
+        anyhow!("{}", report.trim_start_matches("error: "))
+    }
+}
+
+/// Says what could have stood in place of `wrong`: the likely one, or else all of a few.
+pub fn expected<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let wrong: String = wrong.to_lowercase().chars().take(100).collect();
+    let likeness =
+        |name: &str| strsim::jaro_winkler(&wrong, name) + if name.contains(&wrong) { 0.5 } else { 0.0 };
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(best) if likeness(best) > 0.8 => format!("did you mean `{best}`?"),
+        Some(_) if known.len() <= 8 => format!("expected one of {}", known.join(", ")),
+        Some(_) => "`mcplings list` shows what there is".to_owned(),
+        None => "there is none to choose from".to_owned(),
+    }
+}

@@ -1,0 +1,30 @@
+//! The one record of what happened. Simulations and real servers write it; everything else reads it.
+
+mod event;
+pub mod file;
+mod recorder;
+
+use serde::{Deserialize, Serialize};
+
+pub use event::*;
+pub use recorder::Recorder;
+
+use crate::protocol::Revision;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub header: Header,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Header {
+    pub title: String,
+    /// The revision that was asked for. A connection may have settled on another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<Revision>,
+    /// When `time_ms` was 0, in milliseconds since 1970. A simulation has no such moment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_ms: Option<u64>,
+}

@@ -1,0 +1,75 @@
+//! A trace as a file of JSON lines.
+//!
+//! The first line is `{"format":"mcplings-trace","version":1,…}` with the fields of [`Header`]. Each later
+//! line is one [`Event`]. A writer that is killed leaves half a last line, which a reader skips.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Event, Header, Seq, Trace};
+use crate::input::MIB;
+use crate::redact::inert_json;
+
+const FORMAT: &str = "mcplings-trace";
+const VERSION: u64 = 1;
+pub const MAX_BYTES: usize = 256 * MIB;
+
+#[derive(Serialize)]
+struct FirstLine<'a> {
+    format: &'static str,
+    version: u64,
+    #[serde(flatten)]
+    header: &'a Header,
+}
+
+pub fn header_line(header: &Header) -> String {
+    line(&FirstLine { format: FORMAT, version: VERSION, header })
+}
+
+pub fn line(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).expect("a trace has only string keys");
+    inert_json(&json).into_owned() + "\n"
+}
+
+pub fn write(trace: &Trace) -> String {
+    std::iter::once(header_line(&trace.header)).chain(trace.events.iter().map(line)).collect()
+}
+
+/// Whether `text` is meant as a trace rather than a scenario.
+pub fn is_trace(text: &str) -> bool {
+    text.trim_start().starts_with('{') || text.lines().take(20).any(is_header)
+}
+
+fn is_header(line: &str) -> bool {
+    line.trim_start().starts_with('{') && line.contains(FORMAT)
+}
+
+pub fn read(text: &str) -> Result<Trace> {
+    // What stands above the header is a shell prompt that was copied with it.
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let mut lines = lines.skip_while(|(_, line)| !is_header(line)).peekable();
+    let Some((number, first)) = lines.next() else {
+        bail!("this is not a trace: its first line must start with {{\"format\":\"{FORMAT}\"");
+    };
+    let unreadable = || format!("line {number}: the trace's header cannot be read");
+    let first: Value = serde_json::from_str(first).with_context(unreadable)?;
+    let version =
+        first["version"].as_u64().with_context(|| format!("line {number}: the header has no version"))?;
+    ensure!(
+        version <= VERSION,
+        "this trace has version {version}; it needs a newer mcplings, as this one reads {VERSION}"
+    );
+    let mut trace =
+        Trace { header: serde_json::from_value(first).with_context(unreadable)?, events: Vec::new() };
+    while let Some((number, line)) = lines.next() {
+        match serde_json::from_str::<Event>(line) {
+            Ok(event) => trace.events.push(Event { seq: Seq(trace.events.len() + 1), ..event }),
+            Err(error) if error.is_eof() && lines.peek().is_none() => {}
+            Err(error) => {
+                bail!("line {number} is not a trace event: {}", error.to_string().replace("line 1 ", ""))
+            }
+        }
+    }
+    Ok(trace)
+}

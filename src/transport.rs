@@ -1,0 +1,11 @@
+//! Carries messages between a client and a server, and writes down what crossed.
+//!
+//! A transport knows nothing of tools. It moves whole messages, and a client sees it only as a [`Link`].
+
+pub mod frame;
+mod link;
+pub mod pipes;
+mod tap;
+
+pub use link::{Incoming, Launcher, Link};
+pub use tap::Tap;

@@ -1,0 +1,49 @@
+//! The keys of the screen below, and what its signs mean.
+
+use anyhow::Result;
+
+use super::keys::{Action, Offer, Offers};
+use super::screen::{Context, Go, Screen, Size};
+use super::scroll::Scroll;
+use crate::render::ink::{Line, Tone};
+
+pub struct Help {
+    lines: Vec<Line>,
+    scroll: Scroll,
+}
+
+impl Help {
+    pub fn new(offers: &[Offer], typing: bool, legend: Vec<Line>) -> Self {
+        let row = |offer: &Offer| {
+            Line::of(offer.action.key_names(typing).join(" "), Tone::Strong)
+                .fit(21)
+                .with(offer.help, Tone::Plain)
+        };
+        let mut lines: Vec<Line> = offers.iter().map(row).collect();
+        lines.extend((!legend.is_empty()).then(Line::default));
+        lines.extend(legend);
+        Self { lines, scroll: Scroll::default() }
+    }
+}
+
+impl Screen for Help {
+    fn view(&mut self, size: Size, _: &Context) -> Vec<Line> {
+        let mut lines = vec![Line::of("Keys that work here", Tone::Heading), Line::default()];
+        lines.extend(self.scroll.window(self.lines.clone(), size.rows - 3));
+        lines.push(self.scroll.rule(size.columns));
+        lines
+    }
+
+    fn offers(&self, _: &Context) -> Offers {
+        self.scroll.offer(Offers::default().add(Action::Leave, "close", "Close").add(
+            Action::Help,
+            "",
+            "Close",
+        ))
+    }
+
+    fn act(&mut self, action: Action, _: &mut Context) -> Result<Go> {
+        self.scroll.act(action);
+        Ok(if matches!(action, Action::Leave | Action::Help) { Go::Leave } else { Go::Stay })
+    }
+}

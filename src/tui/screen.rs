@@ -1,0 +1,77 @@
+//! What every screen can do, and what all screens share.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use crossterm::event::Event;
+
+use super::keys::{Action, Offers};
+use crate::course::Course;
+use crate::render::ink::Line;
+use crate::render::look::Look;
+
+/// The room that a screen has, inside the margins and above the footer.
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    pub columns: usize,
+    pub rows: usize,
+}
+
+pub struct Context {
+    pub course: Course,
+    pub look: Look,
+    /// Shown in place of the footer until the next key.
+    pub notice: Option<Line>,
+}
+
+/// Where an action leads.
+#[must_use]
+pub enum Go {
+    Stay,
+    Open(Box<dyn Screen>),
+    Leave,
+}
+
+pub trait Screen {
+    fn view(&mut self, size: Size, context: &Context) -> Vec<Line>;
+
+    /// The actions that would do something now, most important first.
+    fn offers(&self, context: &Context) -> Offers;
+
+    /// An error becomes a notice, and the screen stays.
+    fn act(&mut self, action: Action, context: &mut Context) -> Result<Go>;
+
+    /// Whether letters are text here.
+    fn is_typing(&self) -> bool {
+        false
+    }
+
+    /// Gets the keys and pastes that no offer took.
+    fn input(&mut self, _event: &Event, _context: &mut Context) {}
+
+    /// Lines for the help, below the keys.
+    fn legend(&self) -> Vec<Line> {
+        Vec::new()
+    }
+
+    /// How soon [`Screen::tick`] is wanted. While this is `None` the app sleeps until a key comes.
+    fn wake_in(&self) -> Option<Duration> {
+        None
+    }
+
+    fn tick(&mut self, _context: &mut Context) -> Result<Go> {
+        Ok(Go::Stay)
+    }
+}
+
+impl Context {
+    pub fn new(course: Course, look: Look) -> Self {
+        Self { course, look, notice: None }
+    }
+}
+
+impl Go {
+    pub fn open(screen: impl Screen + 'static) -> Self {
+        Self::Open(Box::new(screen))
+    }
+}

@@ -1,0 +1,54 @@
+//! A window onto more lines than fit.
+
+use super::keys::{Action, Offers};
+use crate::render::ink::{Line, Tone, rule};
+
+#[derive(Clone, Copy, Default)]
+pub struct Scroll {
+    offset: usize,
+    /// The largest useful offset, as of the last drawing.
+    limit: usize,
+}
+
+impl Scroll {
+    /// Exactly `rows` lines.
+    pub fn window(&mut self, lines: Vec<Line>, rows: usize) -> Vec<Line> {
+        self.limit = lines.len().saturating_sub(rows);
+        self.offset = self.offset.min(self.limit);
+        lines.into_iter().skip(self.offset).chain(std::iter::repeat(Line::default())).take(rows).collect()
+    }
+
+    /// Moves as little as possible to bring the lines `first..=last` into a window of `rows`.
+    pub fn reveal(&mut self, first: usize, last: usize, rows: usize) {
+        self.offset = self.offset.max((last + 1).saturating_sub(rows)).min(first);
+    }
+
+    pub fn act(&mut self, action: Action) {
+        match action {
+            Action::Up => self.offset = self.offset.saturating_sub(1),
+            Action::Down => self.offset = self.limit.min(self.offset + 1),
+            _ => {}
+        }
+    }
+
+    pub fn offer(&self, offers: Offers) -> Offers {
+        let help = "Scroll; the mouse wheel does too";
+        offers.when(self.offset > 0, Action::Up, "scroll", help).when(
+            self.offset < self.limit,
+            Action::Down,
+            "scroll",
+            help,
+        )
+    }
+
+    /// A rule to stand below the window, which says how much is out of sight.
+    pub fn rule(&self, columns: usize) -> Line {
+        let hidden = match (self.offset, self.limit - self.offset) {
+            (0, 0) => return rule(&Line::default(), columns),
+            (above, 0) => format!(" ↑ {above} more "),
+            (_, below) => format!(" ↓ {below} more "),
+        };
+        let end = Line::of(hidden, Tone::Strong).with("──", Tone::Faint);
+        rule(&Line::default(), columns.saturating_sub(end.width())).then(&end)
+    }
+}

@@ -1,0 +1,59 @@
+//! Takes over the terminal, runs the loop, and gives the terminal back whatever happens.
+
+use std::io::{Write, stdout};
+
+use anyhow::{Context, Result};
+use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::{cursor, execute, terminal};
+use ratatui::DefaultTerminal;
+
+use super::app::App;
+
+/// Reports buttons and the wheel, but not every move of the mouse, which would wake us for nothing.
+const WHEEL_ON: &str = "\x1b[?1000h\x1b[?1006h";
+const WHEEL_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+
+pub fn run(mut app: App) -> Result<()> {
+    let earlier_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        give_back();
+        earlier_hook(panic);
+    }));
+    crate::signals::on_termination(give_back)?;
+    let outcome = take_over().and_then(|mut terminal| event_loop(&mut terminal, &mut app));
+    give_back();
+    outcome
+}
+
+fn take_over() -> Result<DefaultTerminal> {
+    // Whether to use colour is already decided, and `--color always` outranks NO_COLOR.
+    crossterm::style::force_color_output(true);
+    terminal::enable_raw_mode().context("cannot use this terminal")?;
+    execute!(
+        stdout(),
+        terminal::EnterAlternateScreen,
+        EnableBracketedPaste,
+        crossterm::style::Print(WHEEL_ON)
+    )?;
+    Ok(ratatui::Terminal::new(ratatui::backend::CrosstermBackend::new(stdout()))?)
+}
+
+/// Errors are ignored: if the terminal is gone there is nothing to restore.
+fn give_back() {
+    if terminal::is_raw_mode_enabled().unwrap_or(true) {
+        let _ = write!(stdout(), "{WHEEL_OFF}");
+        let _ = execute!(stdout(), DisableBracketedPaste, terminal::LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn event_loop(terminal: &mut DefaultTerminal, app: &mut App) -> Result<()> {
+    while app.is_running() {
+        terminal.draw(|frame| app.draw(frame.buffer_mut()))?;
+        match app.wake_in() {
+            Some(wait) if !event::poll(wait)? => app.tick(),
+            _ => app.handle(&event::read()?),
+        }
+    }
+    Ok(())
+}

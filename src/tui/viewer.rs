@@ -1,0 +1,135 @@
+//! The viewer: a cursor over a finished trace.
+
+mod jump;
+mod panes;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::keys::{Action, Offers};
+use super::screen::{Context, Go, Screen, Size};
+use super::scroll::Scroll;
+use crate::protocol::Revision;
+use crate::render::flow::Flow;
+use crate::render::ink::Line;
+use crate::scenario::Scenario;
+use crate::trace::Trace;
+
+pub struct Viewer {
+    flow: Rc<Flow>,
+    /// The positions of the events that are steps now.
+    steps: Rc<[usize]>,
+    /// A position in `steps`, shared with the list that jumps.
+    cursor: Rc<Cell<usize>>,
+    has_folds: bool,
+    unfolded: bool,
+    raw: bool,
+    /// The lanes are hidden, to leave more room for the data.
+    zoomed: bool,
+    scroll: Scroll,
+}
+
+impl Viewer {
+    pub fn of_scenario(scenario: &Scenario, revision: Option<Revision>) -> Result<Self> {
+        Self::of_trace(scenario.run(scenario.revision(revision)?)?.trace)
+    }
+
+    pub fn of_trace(trace: Trace) -> Result<Self> {
+        let flow = Flow::new(trace);
+        let steps = flow.steps(false);
+        anyhow::ensure!(!steps.is_empty(), "this trace has no events to step through");
+        let has_folds = steps.len() < flow.steps(true).len();
+        let (flow, steps, cursor) = (Rc::new(flow), steps.into(), Rc::default());
+        Ok(Self {
+            flow,
+            steps,
+            cursor,
+            has_folds,
+            unfolded: false,
+            raw: false,
+            zoomed: false,
+            scroll: Scroll::default(),
+        })
+    }
+
+    /// The position of the current event.
+    fn at(&self) -> usize {
+        self.steps[self.cursor.get()]
+    }
+
+    fn go_to(&mut self, cursor: usize) {
+        self.cursor.set(cursor.min(self.steps.len() - 1));
+        self.scroll = Scroll::default();
+    }
+
+    /// Shows or hides start-up and shutdown, staying at the same event or the nearest that is left.
+    pub fn toggle_folds(&mut self) {
+        let (at, from_start) = (self.at(), self.cursor.get() == 0);
+        self.unfolded = !self.unfolded;
+        self.steps = self.flow.steps(self.unfolded).into();
+        self.go_to(if from_start { 0 } else { self.steps.partition_point(|step| *step < at) });
+    }
+}
+
+impl Screen for Viewer {
+    fn view(&mut self, size: Size, _: &Context) -> Vec<Line> {
+        self.panes(size)
+    }
+
+    fn offers(&self, _: &Context) -> Offers {
+        let (earlier, later) = (self.cursor.get() > 0, self.cursor.get() + 1 < self.steps.len());
+        let is_message = self.flow.event(self.at()).wire().is_some();
+        let offers = Offers::default().when(later, Action::Next, "next", "Next step").when(
+            earlier,
+            Action::Back,
+            "back",
+            "Previous step",
+        );
+        self.scroll
+            .offer(offers)
+            .when(
+                is_message,
+                Action::Raw,
+                if self.raw { "formatted" } else { "raw bytes" },
+                "Show the message as it travelled, or formatted",
+            )
+            .add(
+                Action::Zoom,
+                if self.zoomed { "lanes" } else { "zoom" },
+                "Hide the lanes to see more data, or bring them back",
+            )
+            .when(
+                self.has_folds,
+                Action::Unfold,
+                if self.unfolded { "fold" } else { "start-up" },
+                "Show or fold start-up, shutdown and other asides",
+            )
+            .add(Action::Jump, "jump", "Jump to a step")
+            .when(earlier, Action::First, "", "First step")
+            .when(later, Action::Last, "", "Last step")
+    }
+
+    fn act(&mut self, action: Action, _: &mut Context) -> Result<Go> {
+        match action {
+            Action::Next => self.go_to(self.cursor.get() + 1),
+            Action::Back => self.go_to(self.cursor.get() - 1),
+            Action::First => self.go_to(0),
+            Action::Last => self.go_to(usize::MAX),
+            Action::Raw => self.raw = !self.raw,
+            Action::Zoom => self.zoomed = !self.zoomed,
+            Action::Unfold => self.toggle_folds(),
+            Action::Jump => {
+                self.scroll = Scroll::default();
+                return Ok(Go::open(jump::Jump::new(self)));
+            }
+            other => self.scroll.act(other),
+        }
+        Ok(Go::Stay)
+    }
+
+    fn legend(&self) -> Vec<Line> {
+        panes::legend()
+    }
+}

@@ -1,0 +1,126 @@
+//! Draws the viewer: lanes above, the data in the middle, narration below.
+
+use super::Viewer;
+use crate::render::flow::detail;
+use crate::render::flow::lanes::Lanes;
+use crate::render::ink::{Line, Tone, paragraph, rule};
+use crate::trace::{Event, Phase, Stage};
+use crate::tui::screen::Size;
+
+/// From this width on, the data stands beside the lanes with room for its notes.
+const SIDE_BY_SIDE: usize = 138;
+const NARRATION_ROWS: usize = 3;
+/// Longer lines of prose are hard to follow.
+const PROSE_COLUMNS: usize = 100;
+
+impl Viewer {
+    pub(super) fn panes(&mut self, size: Size) -> Vec<Line> {
+        let mut lines =
+            vec![self.title(size.columns), progress_bar(self.flow.event(self.at()), size.columns)];
+        let mut narration =
+            paragraph(self.flow.narration(self.at()), Tone::Plain, size.columns.min(PROSE_COLUMNS));
+        narration.resize(narration.len().clamp(NARRATION_ROWS, size.rows / 3), Line::default());
+        if size.rows > 26 {
+            lines.push(Line::default());
+            narration.push(Line::default());
+        }
+        let rows = size.rows - lines.len() - narration.len() - 1;
+        if self.zoomed {
+            lines.extend(self.data(size.columns, rows));
+        } else if size.columns >= SIDE_BY_SIDE {
+            let left = (size.columns - 74).min(size.columns / 2);
+            let data = self.data(size.columns - left - 2, rows);
+            lines.extend(
+                self.lanes(left, rows)
+                    .into_iter()
+                    .zip(data)
+                    .map(|(lanes, data)| lanes.fit(left + 2).then(&data)),
+            );
+        } else {
+            // The split depends only on the window and the flow, so nothing jumps from step to step.
+            let arrows = (size.rows.saturating_sub(14) / 2).max(2).min(self.steps.len());
+            lines.extend(self.lanes(size.columns, arrows + 2));
+            lines.extend(self.data(size.columns, rows - arrows - 2));
+        }
+        lines.push(self.scroll.rule(size.columns));
+        lines.extend(narration);
+        lines
+    }
+
+    fn title(&self, columns: usize) -> Line {
+        let event = self.flow.event(self.at());
+        let revision = if event.wire().is_some() {
+            self.flow.readings[self.at()].revision
+        } else {
+            self.flow.revision()
+        };
+        let place = Line::of(format!("MCP {revision}   "), Tone::Faint)
+            .with(format!("step {} of {}", self.cursor.get() + 1, self.steps.len()), Tone::Strong);
+        Line::of(&self.flow.trace.header.title, Tone::Heading).against(&place, columns)
+    }
+
+    /// The steps so far. Later ones stay hidden, so that each can be predicted.
+    fn lanes(&self, columns: usize, rows: usize) -> Vec<Line> {
+        let (lanes, cursor) = (Lanes::new(&self.flow, columns - 2), self.cursor.get());
+        let mut lines =
+            vec![lanes.brace().indent(2), lanes.names(Some(&self.flow.step(self.at()))).indent(2)];
+        for n in (cursor + 1).saturating_sub(rows - 2)..=cursor {
+            let pointer = Line::of(if n == cursor { "▶ " } else { "  " }, Tone::Wire);
+            lines.push(pointer.then(&lanes.row(
+                &self.flow,
+                &self.flow.step(self.steps[n]),
+                n == cursor,
+                None,
+            )));
+        }
+        lines.resize(rows, lanes.empty_row().indent(2));
+        lines
+    }
+
+    fn data(&mut self, columns: usize, rows: usize) -> Vec<Line> {
+        let mut body = match self.flow.event(self.at()).wire() {
+            Some(wire) if self.raw => detail::raw(wire, columns - 1),
+            _ => detail::body(&self.flow, self.at(), columns - 1),
+        };
+        if body.len() + 2 < rows {
+            body.insert(0, Line::default());
+        }
+        let window = self.scroll.window(body, rows - 1);
+        std::iter::once(rule(&detail::caption(&self.flow, self.at()), columns))
+            .chain(window.iter().map(|line| line.indent(1)))
+            .collect()
+    }
+}
+
+/// The seven stages inside a request, and the six phases outside one.
+fn progress_bar(event: &Event, columns: usize) -> Line {
+    let names: Vec<(String, bool)> = match event.stage {
+        Some(now) => Stage::ALL.iter().map(|stage| (stage.label(), *stage == now)).collect(),
+        None => Phase::ALL.iter().map(|phase| (phase.name().to_owned(), *phase == event.phase)).collect(),
+    };
+    let roomy = columns >= 72;
+    let entry = |bar: Line, (name, now): (String, bool)| match (now, roomy) {
+        (true, _) => {
+            bar.with(format!("[{name}]"), Tone::Selected).with(if roomy { " " } else { "" }, Tone::Plain)
+        }
+        (false, true) => bar.with(format!(" {name}  "), Tone::Faint),
+        (false, false) => bar
+            .with(format!(" {}", name.rsplit(' ').next().unwrap_or_default()), Tone::Faint)
+            .with(if event.stage.is_some() { " " } else { "" }, Tone::Plain),
+    };
+    names.into_iter().fold(Line::default(), entry)
+}
+
+pub fn legend() -> Vec<Line> {
+    let signs = [
+        ("━━━━━━━━━━▶", Tone::Wire, "An MCP message between a client and its server"),
+        ("┄┄┄┄┄┄┄┄┄┄▶", Tone::Plain, "Not MCP: inside a program, or with the user"),
+        ("◀━ ! ━━━━━━", Tone::Warn, "A tool error: a result with isError"),
+        ("◀━ ✘ ━━━━━━", Tone::Refusal, "A protocol error: no usable result"),
+        ("✕╌╌╌╌╌╌╌╌╌╌", Tone::Bad, "A broken connection: no reply at all"),
+    ];
+    signs
+        .into_iter()
+        .map(|(sign, tone, meaning)| Line::of(sign, tone).fit(21).with(meaning, Tone::Plain))
+        .collect()
+}
