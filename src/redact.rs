@@ -1,5 +1,9 @@
 //! Makes text from users and servers fit to show.
 
 mod controls;
+mod json;
+mod secrets;
 
 pub use controls::{inert_json, printable};
+pub use json::mask_json;
+pub use secrets::{cover, mask, secret_spans};

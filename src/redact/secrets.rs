@@ -1,0 +1,147 @@
+//! Finds secrets by where they stand and by how they look.
+//!
+//! The finders are plain scans that pass over the text once, with nothing to compile at start-up.
+
+mod names;
+mod places;
+mod shapes;
+mod urls;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(super) use names::{Secrecy, secrecy, secrecy_of_flag};
+pub(super) use shapes::{could_be_credential, is_placeholder};
+
+pub(super) const MASK: &str = "***";
+
+/// What kind of text is searched, which settles the doubtful cases.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A command line, URL or error message: whatever might be a secret is one.
+    Setting,
+    /// Prose, code or data, where hashes, ids and the word "key" are ordinary.
+    Content,
+}
+
+/// A command line, URL, failure reason or line of stderr with `***` for each secret.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    cover(text, secret_spans(text))
+}
+
+/// The bytes that [`mask`] hides, in no order and perhaps overlapping.
+pub fn secret_spans(text: &str) -> Vec<Range<usize>> {
+    find(text, Kind::Setting)
+}
+
+pub(super) fn find(text: &str, kind: Kind) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    places::after_signs(text, kind, &mut spans);
+    places::after_words(text, kind, &mut spans);
+    urls::find(text, &mut spans);
+    shapes::find(text, kind, &mut spans);
+    spans.retain(|span| !span.is_empty());
+    spans
+}
+
+/// `text` with one `***` for each stretch that `spans` cover.
+pub fn cover(text: &str, mut spans: Vec<Range<usize>>) -> Cow<'_, str> {
+    if spans.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    spans.sort_by_key(|span| span.start);
+    let (mut covered, mut end) = (String::new(), 0);
+    for (n, span) in spans.into_iter().enumerate() {
+        if n == 0 || span.start > end {
+            covered.push_str(&text[end..span.start]);
+            covered.push_str(MASK);
+        }
+        end = end.max(span.end);
+    }
+    Cow::Owned(covered + &text[end..])
+}
+
+/// The non-empty stretches of `text` between `separators`, each with its offset.
+fn pieces(text: &str, separators: impl Fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
+    let pieces = text.split(separators).filter(|piece| !piece.is_empty());
+    pieces.map(move |piece| (piece.as_ptr().addr() - text.as_ptr().addr(), piece))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Each example marks its secrets «like this».
+    #[test]
+    fn secrets_are_masked_and_nothing_else() {
+        for example in [
+            "npx srv --api-key «hunter» --port 80",
+            "srv --token=«abc» --clientSecret «x» -password «y»",
+            "srv --password \"«correct horse»\" --verbose",
+            "srv -k «a1b2c3d4e5» -p 8080:80",
+            "docker run -e GITHUB_PAT=«abc» -e PGPASSWORD=«a&b;c» -e DEBUG=1 image",
+            "env 'SECRET_KEY_BASE=«abc»' srv",
+            "mcp-remote --header Authorization: Bearer «abc» --debug",
+            "mcp-remote --header Authorization:Basic «YTpi»",
+            "mcp-remote --header X-Tenant: «acme» --header Accept: text/plain",
+            "mcp-proxy --headers X-Api-Key «abc» http://localhost/sse",
+            "srv -H Cookie: «a=b; c=d» --debug",
+            "curl -u bob:«pw» localhost",
+            r#"srv --config {"apiKey":"«abc»","region":"eu"}"#,
+            r#"srv --config "{\"token\": \"«abc»\"}""#,
+            "Server=db;User Id=sa;Password=«abc»;Database=shop",
+            "postgresql://app:«p@ss/w#rd»@db:5432/shop",
+            "redis://:«abc»@cache",
+            "https://«abc»@example.com/repo.git",
+            "root:«abc»@tcp(db:3306)/shop",
+            "https://example.com/mcp?team=eng&k=«abc»&profile=«a1b2c3d4e5f6»#access_token=«x»",
+            "https://example.com/s/«Zm9vYmFy12345678»/mcp",
+            "https://example.com/«123e4567-e89b-12d3-a456-426614174000»/sse",
+            "https://example.com/key/«abc123»/mcp",
+            "srv «ghp_abcdefghijklmnop» «sk-ant-api03-abcdefgh» «AKIAIOSFODNN7EXAMPLE»",
+            "srv «9f86d081884c7d659a2feaa0c55ad015» «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY»",
+            "HTTP 401: invalid API key '«abcd1234»'",
+            "rejected token: «abcd1234», try again",
+            "sent Bearer «abc.def-1» to the server",
+            "srv --key ${KEY:-«abc»} --dir ${MY_TOKEN:-«abc»}",
+            "-----BEGIN PRIVATE KEY-----«\nMIIE\n»-----END PRIVATE KEY-----",
+        ] {
+            let expected: String = example.split(['«', '»']).step_by(2).collect::<Vec<_>>().join(MASK);
+            assert_eq!(mask(&example.replace(['«', '»'], "")), expected);
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for text in [
+            "srv --key ${KEY} --token=$TOKEN --password %DB_PASS% --secret ${input:api-key}",
+            "srv --header Authorization: Bearer ${TOKEN} https://u:${PASS}@example.com/?k=${KEY}",
+            "srv --token-file /run/token --max-tokens 100 --no-auth serve --auth --verbose",
+            "docker run -e GITHUB_TOKEN ghcr.io/acme/k8s-mcp-server-v2:1.2.3",
+            "node /home/dev/.npm/_npx/a3241bba59c344f5/index.js build/v2/McpServer2/index",
+            "uvx --from git+ssh://git@example.com/acme/tool@v1.2 npm:tool@1.2.3 task-master-ai",
+            "http://127.0.0.1:4010/auth/sse?workspace=engineering-platform-team http://auth:8080/@me",
+            "Check that the token is valid. Bearer token missing. Invalid token: expired",
+            "PWD=/home/dev plugin:auth:server 2026-07-28T10:00:00Z 日本語: キー",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_flagged_secret_is_masked_whatever_follows(
+            rest in r#"(key|token|Bearer|--|-H|https://|\$\{|[}:=@/?&;"'\\ é日a1-]){0,30}"#,
+        ) {
+            let masked = mask(&format!("--token hunter {rest}")).into_owned();
+            prop_assert!(masked.starts_with("--token ***"), "{masked}");
+        }
+    }
+}

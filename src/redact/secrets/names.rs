@@ -1,0 +1,74 @@
+//! Tells from the name of a flag, variable, header or field whether its value is a secret.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secrecy {
+    Open,
+    /// Secret in a setting, but an everyday word in data: `key`, `signature`.
+    Doubtful,
+    Secret,
+}
+
+const LONGEST_NAME: usize = 80;
+
+/// These count at the end of a word too, as in `PGPASSWORD`.
+const SECRET: &str = "token secret password passwd passphrase apikey accesskey secretkey privatekey \
+    credential credentials authorization cookie";
+const DOUBTFUL: &str = "key keys pass pwd pw pat auth bearer jwt sig signature secrets dsn";
+const KINDS_OF_SECRET_KEY: &str =
+    "api access private license licence master signing encryption subscription service account app auth";
+/// A last word that makes the value a fact about the secret.
+const ABOUT: &str = "file path dir url uri endpoint name id env var type mode method limit count length \
+    usage budget ttl expiry expires at stdin command cmd helper store policy required enabled hint server";
+/// Words that make a flag a switch, or a token a place in a list.
+const HARMLESS: &str = "no use skip disable enable require allow has is max progress page next continuation \
+    pagination resumption sync cancellation public";
+
+/// Whether `word` is in a list of words separated by spaces, in any case.
+pub fn among(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|entry| entry.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+pub fn secrecy(name: &str) -> Secrecy {
+    if name.len() > LONGEST_NAME {
+        return Secrecy::Open;
+    }
+    let words = words(name);
+    let Some((last, before)) = words.split_last() else { return Secrecy::Open };
+    let is_secret = |word: &&str| SECRET.split(' ').any(|ending| word.ends_with(ending));
+    let secrecy = if words.iter().any(|word| is_secret(&word.as_str())) {
+        Secrecy::Secret
+    } else if among(DOUBTFUL, last) {
+        let is_variable = !before.is_empty() && !name.contains(char::is_lowercase);
+        let is_secret_key = last == "key" && before.iter().any(|word| among(KINDS_OF_SECRET_KEY, word));
+        if is_variable || is_secret_key { Secrecy::Secret } else { Secrecy::Doubtful }
+    } else {
+        return Secrecy::Open;
+    };
+    let qualifier = before.last().is_some_and(|word| among(HARMLESS, word));
+    if qualifier || among(ABOUT, last) { Secrecy::Open } else { secrecy }
+}
+
+/// The secrecy of the argument that follows `word`.
+pub fn secrecy_of_flag(word: &str) -> Secrecy {
+    if word.starts_with('-') && word.chars().all(is_name_char) { secrecy(word) } else { Secrecy::Open }
+}
+
+/// `xApi-Key2` is `x`, `api` and `key`.
+fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for c in name.chars() {
+        if c.is_ascii_alphabetic() {
+            let goes_on = previous.is_ascii_uppercase() || previous.is_ascii_lowercase() && c.is_lowercase();
+            match words.last_mut() {
+                Some(word) if goes_on => word.push(c.to_ascii_lowercase()),
+                _ => words.push(c.to_ascii_lowercase().into()),
+            }
+        }
+        previous = c;
+    }
+    words
+}

@@ -1,0 +1,128 @@
+//! Secrets that give themselves away by their look.
+
+use std::ops::Range;
+
+use super::{Kind, pieces};
+
+const PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ \
+    glpat- glsa_ xoxb- xoxp- xoxa- xoxc- xoxd- xoxs- xapp- AKIA ASIA AIza GOCSPX- ATATT ntn_ lin_api_ figd_ \
+    sbp_ sntrys_ sntryu_ shpat_ dop_v1_ tvly- pplx- ctx7sk- gsk_";
+/// These also begin ordinary identifiers, such as `npm_config_cache`.
+const SHARED_PREFIXES: &str = "npm_ hf_ pypi- secret_ fc- xai- dapi";
+
+pub fn find(text: &str, kind: Kind, spans: &mut Vec<Range<usize>>) {
+    let in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    for (at, token) in pieces(text, |c| !in_token(c)) {
+        let token = token.trim_end_matches('.');
+        if token.len() >= 14 && is_well_known(token) {
+            spans.push(at..at + token.len());
+        }
+    }
+    if kind == Kind::Setting {
+        for (at, word) in pieces(text, |c| c.is_whitespace() || "=:,;?&#\"'`()[]{}<>".contains(c)) {
+            let word = word.trim_end_matches('.');
+            if word.len() >= 16 && is_random_word(word) && !text[..at].ends_with("sha256:") {
+                spans.push(at..at + word.len());
+            }
+        }
+    }
+    private_keys(text, spans);
+}
+
+fn is_well_known(token: &str) -> bool {
+    let after = |prefixes: &str| prefixes.split(' ').find_map(|prefix| token.strip_prefix(prefix));
+    let is_jwt = token.starts_with("eyJ") && token.contains('.');
+    let is_words = |rest: &str| rest.split(['-', '_']).all(|w| w.len() < 12 && !w.contains(char::is_numeric));
+    is_jwt
+        || after(PREFIXES).is_some_and(|rest| !is_words(rest))
+        || after(SHARED_PREFIXES).is_some_and(is_opaque)
+        || (token.starts_with("ya29.") || token.starts_with("SG.")) && is_opaque(token)
+}
+
+fn private_keys(text: &str, spans: &mut Vec<Range<usize>>) {
+    const TITLE_END: &str = "PRIVATE KEY-----";
+    let mut from = 0;
+    while let Some(at) = text[from..].find(TITLE_END) {
+        let start = from + at + TITLE_END.len();
+        let end = text[start..].find("-----END").map_or(text.len(), |length| start + length);
+        spans.push(start..end);
+        from = text[end..].find(TITLE_END).map_or(text.len(), |at| end + at + TITLE_END.len());
+    }
+}
+
+fn runs(text: &str) -> impl Iterator<Item = &[u8]> {
+    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric())
+}
+
+fn digit_changes(run: &[u8]) -> usize {
+    run.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
+}
+
+/// Whether capitals come too often for `CamelCase`.
+fn has_random_case(text: &[u8]) -> bool {
+    let capitals = text.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let humps = text.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    capitals * 3 >= text.len() && humps.count() >= 3
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
+}
+
+/// Random-looking enough to mask wherever it stands. Paths and file names are not.
+fn is_random_word(word: &str) -> bool {
+    if word.contains(['/', '\\', '.', '@']) {
+        let is_base64 = word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '/' | '+'));
+        return is_base64 && word.len() >= 32 && has_random_case(word.as_bytes());
+    }
+    let is_random = |run: &[u8]| match run.len() {
+        0..8 => false,
+        8..20 => digit_changes(run) >= 3,
+        _ => digit_changes(run) >= 1 || has_random_case(run),
+    };
+    is_uuid(word) || runs(word).any(is_random)
+}
+
+/// Unlike any word: enough to mask it in a URL.
+pub fn is_opaque(text: &str) -> bool {
+    let is_random = |run: &[u8]| match run.len() {
+        0..8 => false,
+        8..12 => digit_changes(run) >= 3,
+        12..24 => run.iter().any(u8::is_ascii_digit) || has_random_case(run),
+        _ => true,
+    };
+    is_uuid(text) || runs(text).any(is_random)
+}
+
+/// Enough to mask it when the word before hints at a secret.
+pub fn could_be_credential(word: &str) -> bool {
+    let is_mixed = word.contains(|c: char| c.is_ascii_digit()) && word.contains(char::is_alphabetic);
+    let is_code_or_path = word.contains(['(', '[', '<', '\\', ':']) || word.starts_with(['/', '.', '~', '-']);
+    !is_code_or_path && (word.len() >= 6 && is_mixed || is_opaque(word))
+}
+
+/// Whether `value` only stands for a secret: `${VAR}`, `$VAR`, `%VAR%`, `[REDACTED]`.
+pub fn is_placeholder(value: &str) -> bool {
+    let is_variable = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_uppercase())
+            && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+    };
+    let between = |open, close| value.strip_prefix(open).and_then(|rest: &str| rest.strip_suffix(close));
+    between("${", "}").is_some_and(|name| !name.contains('}') && !name.contains(":-"))
+        || between("%", "%")
+            .or_else(|| between("$env:", ""))
+            .or_else(|| between("$", ""))
+            .is_some_and(is_variable)
+        || value.eq_ignore_ascii_case("[redacted]")
+}
+
+/// The part of the value at `span` to hide: nothing of a placeholder, and of `${VAR:-default}` the default.
+pub fn secret_part(text: &str, span: Range<usize>) -> Range<usize> {
+    let value = &text[span.clone()];
+    match value.find(":-") {
+        Some(at) if value.starts_with("${") && value.ends_with('}') => span.start + at + 2..span.end - 1,
+        _ if is_placeholder(value) => span.end..span.end,
+        _ => span,
+    }
+}
