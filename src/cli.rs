@@ -1,6 +1,7 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod console;
+mod diagram;
 mod list;
 mod play;
 
@@ -28,6 +29,8 @@ enum Command {
     List(list::Args),
     /// Step through a scenario or a trace, or print it
     Play(play::Args),
+    /// Draw your own MCP setup from the output of `claude mcp list`
+    Diagram(diagram::Diagram),
 }
 
 /// The formats of a command that draws nothing.
@@ -67,6 +70,7 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
             crate::tui::home(crate::course::Course::load()?, console.look()).map(|()| Status::Fine)
         }
         None => list::run(list::Args::default(), console),
+        Some(Command::Diagram(diagram)) => diagram.run(console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

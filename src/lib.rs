@@ -28,6 +28,7 @@ mod redact;
 mod render;
 mod scenario;
 mod server;
+mod setup;
 mod signals;
 mod source;
 mod trace;

@@ -1,5 +1,6 @@
 //! Turns traces and setups into something to look at.
 
+pub mod diagram;
 pub mod flow;
 pub mod ink;
 pub mod json;

@@ -1,0 +1,73 @@
+//! Reads `claude mcp list --json`: one flat object for each server, on one line or spread over several.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::paste::Block;
+use super::{Finding, Report, Server, Status, Transport};
+use crate::redact::mask;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    name: String,
+    r#type: Option<String>,
+    display_url: Option<String>,
+    state: String,
+}
+
+fn opens(line: &str) -> bool {
+    line.starts_with('{') || line.starts_with("[{")
+}
+
+pub fn is_in(block: &Block) -> bool {
+    let has_entry = block.text().contains("\"state\"") || block.text().contains("{\"name\":");
+    has_entry && block.text().lines().any(opens)
+}
+
+pub fn read(block: &Block, report: &mut Report) -> Result<()> {
+    let mut lines = block.text().lines().enumerate().peekable();
+    while let Some((first, line)) = lines.next() {
+        if !opens(line) && !line.contains("\"state\"") {
+            continue;
+        }
+        let mut object = line.to_owned();
+        while !object.trim_end_matches([',', ']', '%']).ends_with('}')
+            && let Some((_, line)) = lines.next_if(|(_, line)| !opens(line))
+        {
+            object.push_str(line);
+        }
+        let array = format!("[{}]", object.trim_start_matches('[').trim_end_matches([',', ']', '%']));
+        let number = block.number(first);
+        let Ok(entries) = serde_json::from_str::<Vec<Entry>>(&array) else {
+            report(number, Finding::Doubt("is left out: it is not JSON with a name and a state"))?;
+            continue;
+        };
+        for entry in entries {
+            let status = status(&entry.state);
+            if status.is_none() {
+                report(number, Finding::Doubt("has an unfamiliar state, which is shown as unknown"))?;
+            }
+            let mut server =
+                Server::new(&entry.name, mask(&entry.display_url.unwrap_or_default()).into_owned());
+            server.transport = entry.r#type.as_deref().and_then(Transport::named).unwrap_or(server.transport);
+            server.status = status.unwrap_or(Status::Unknown);
+            server.reason = (server.status == Status::Unknown).then(|| mask(&entry.state).replace('-', " "));
+            report(number, Finding::Server(server))?;
+        }
+    }
+    Ok(())
+}
+
+fn status(state: &str) -> Option<Status> {
+    match state {
+        "connected" => Some(Status::Connected),
+        "tools-failed" => Some(Status::Degraded),
+        "failed" => Some(Status::Failed),
+        "needs-auth" => Some(Status::NeedsAuth),
+        "pending-approval" => Some(Status::Pending),
+        "disabled" => Some(Status::Disabled),
+        "not-checked" | "not-configured" => Some(Status::Unknown),
+        _ => None,
+    }
+}

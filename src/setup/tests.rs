@@ -1,0 +1,155 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn read(text: &str) -> Setup {
+    let mut setup = Setup::default();
+    setup.read("the text", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    setup
+}
+
+fn summary(text: &str) -> Vec<String> {
+    read(text).servers.iter().map(|s| format!("{}|{}|{:?}", s.name, s.target, s.status)).collect()
+}
+
+#[test]
+fn margins_prompts_and_prose_change_nothing() {
+    let rows = ["a: npx one - ✔ Connected", "b: two - ✘ Failed to connect"];
+    for text in [
+        rows.map(|row| format!("> {row}  ")).join("\n"),
+        rows.join("\r"),
+        rows.join("\n\n").replace(' ', "\u{a0}"),
+        format!("! claude mcp list\n  ⎿  {}\n     {}", rows[0], rows[1]),
+        format!(
+            "Note: this is what I get when I run it on my laptop at home\n{}\nme@box ~ %",
+            rows.join("\n")
+        ),
+        format!("\x1b[32m{}\x1b[0m\n{}", rows[0], rows[1]),
+        rows.join("\n").replace('✔', "Γ£ö").replace('✘', "?"),
+    ] {
+        assert_eq!(summary(&text), ["a|npx one|Connected", "b|two|Failed"], "{text}");
+        assert_eq!(read(&text).warnings, [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_row_that_cannot_be_read_is_reported() {
+    for (line, complaint) in [
+        ("b: npx two", "has no status"),
+        ("b npx two - ✔ Connected", "no `NAME: `"),
+        ("b: npx two - ◐ Warming up", "unfamiliar status"),
+        ("b: npx a-command-that-is-longer-than-every-other-row-in-the-list", "may hold more"),
+        ("b: npx two - ✔ Connected d: npx four - ✔ Connected", "may hold more"),
+        ("a: npx other - ✔ Connected", "again"),
+    ] {
+        let setup =
+            read(&format!("a: npx one --and-some-more - ✔ Connected\n{line}\nc: npx three - ✔ Connected"));
+        let [warning] = setup.warnings() else { panic!("{line}: {setup:?}") };
+        assert!(warning.starts_with("line 2 of the text") && warning.contains(complaint), "{warning}");
+    }
+}
+
+#[test]
+fn json_may_be_pretty_printed_or_damaged() {
+    let setup = read("{\n  \"name\": \"a\",\n  \"state\": \"failed\"\n}\n{\"name\":\"b\",\"sta\n");
+    assert_eq!((setup.servers.len(), setup.servers[0].status), (1, Status::Failed));
+    assert!(setup.warnings[0].starts_with("line 5 "));
+}
+
+#[test]
+fn a_reason_cannot_repeat_the_secret_of_its_target() {
+    let setup = read("a: srv --token hunter - ✘ Failed to connect — HTTP 401: who is hunter?");
+    assert_eq!(setup.servers[0].reason.as_deref(), Some("HTTP 401: who is ***?"));
+}
+
+#[test]
+fn other_text_is_refused() {
+    for text in [
+        "zsh: command not found: claude",
+        "Homepage: https://example.com\nLicence: MIT",
+        "files:\n  Scope: User\n  Command: node\n  Args: /srv/index.js",
+        "{\"mcpServers\": {\"a\": {\"command\": \"npx\"}}}",
+        "Checking MCP server health…",
+    ] {
+        let error = Setup::default().read("the text", text).expect_err(text);
+        assert!(error.to_string().contains("Expected the output of `claude mcp list`"), "{error}");
+    }
+}
+
+fn cut_anywhere(row: &str, columns: usize) -> String {
+    let glyphs: Vec<char> = row.chars().collect();
+    glyphs.chunks(columns).map(|line| line.iter().collect::<String>() + "\n").collect()
+}
+
+/// As Claude Code does it: at spaces, except that a word wider than the screen is cut where it stands.
+fn break_at_spaces(row: &str, columns: usize) -> String {
+    let (mut text, mut column) = (String::new(), 0);
+    for word in row.split(' ') {
+        let length = word.chars().count();
+        if column > 0 {
+            let fits = column + 1 + if length > columns { 1 } else { length } <= columns;
+            text.push(if fits { ' ' } else { '\n' });
+            column = if fits { column + 1 } else { 0 };
+        }
+        for glyph in word.chars() {
+            if column == columns {
+                text.push('\n');
+                column = 0;
+            }
+            text.push(glyph);
+            column += 1;
+        }
+    }
+    text + "\n"
+}
+
+const TARGETS: [&str; 6] = [
+    "npx -y @acme/PAD --api-key SECRET --verbose",
+    "docker run -e PAD=1 -e REPO_TOKEN=SECRET image",
+    "npx mcp-remote https://example.com/PAD --header X-Api-Key: SECRET",
+    "uvx PAD --header Authorization: Bearer SECRET",
+    "node /srv/PAD.js postgresql://app:SECRET@localhost:5432/shop",
+    "https://example.com/PAD?api_key=SECRET&team=eng (HTTP)",
+];
+const STATUSES: [(&str, Status); 5] = [
+    ("✔ Connected", Status::Connected),
+    ("✘ Failed to connect — ENOENT: Executable not found in $PATH: \"npx\"", Status::Failed),
+    ("✘ Failed to connect — HTTP 401: Error POSTing to endpoint: nobody has SECRET here", Status::Failed),
+    ("! Connected · tools fetch failed — not ready - try again: later", Status::Degraded),
+    ("⏸ Pending approval (run `claude` here and approve when asked)", Status::Pending),
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    /// Only the secrets hold a `Q` or a `Z`, and their looks do not give them away.
+    #[test]
+    fn wrapping_loses_no_server_and_shows_no_secret(
+        rows in prop::collection::vec((0..TARGETS.len(), 0..STATUSES.len(), "[a-f]{1,11}(/[a-f]{1,11}){0,5}", "[QZ]{6,150}"), 1..5),
+        columns in 40..130_usize,
+        by_terminal: bool,
+    ) {
+        let wrap = if by_terminal { cut_anywhere } else { break_at_spaces };
+        let text: String = rows.iter().enumerate().map(|(n, (target, status, pad, secret))| {
+            let row = format!("server{n}: {} - {}", TARGETS[*target], STATUSES[*status].0);
+            wrap(&row.replace("PAD", pad).replace("SECRET", secret), columns)
+        }).collect();
+        let setup = read(&text);
+        let shown = serde_json::to_string(&setup).unwrap();
+        prop_assert!(!shown.contains(['Q', 'Z']), "{shown}\n{text}");
+        let found: Vec<_> = setup.servers.iter().map(|server| (server.name.clone(), server.status)).collect();
+        let listed: Vec<_> = rows.iter().enumerate().map(|(n, row)| (format!("server{n}"), STATUSES[row.1].1)).collect();
+        prop_assert_eq!(found, listed, "{}", text);
+    }
+
+    #[test]
+    fn noise_after_a_list_never_hides_it(
+        noise in r#"(b: |npx |\n|\r| - |✔ |Connected|Failed to connect| — |\(HTTP\)|--token |\{"name":|"state"|\x1b\[3G|[}:> 日é-]){0,40}"#,
+    ) {
+        let setup = read(&format!("first: npx one - ✔ Connected\n\n{noise}"));
+        prop_assert_eq!(&setup.servers[0].target, "npx one");
+    }
+}

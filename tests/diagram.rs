@@ -1,0 +1,117 @@
+//! `mcplings diagram`, driven as a user would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+/// The exit status, stdout and stderr of `mcplings diagram` in an empty home.
+fn diagram(args: &[&str], stdin: impl Into<Vec<u8>>) -> (i32, String, String) {
+    let home = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mcplings"));
+    command.env_clear().env("HOME", home.path()).current_dir(home.path());
+    let output = command.arg("diagram").args(args).write_stdin(stdin).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn drawn(args: &[&str], stdin: impl Into<Vec<u8>>) -> String {
+    let (status, out, err) = diagram(args, stdin);
+    assert_eq!(status, 0, "{err}");
+    out
+}
+
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/setups")
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+#[test]
+fn every_sample_is_read_rightly_and_shows_no_secret() {
+    let cases: Vec<_> = fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(cases.len() > 10);
+    for case in cases.iter().filter(|case| case.is_dir()) {
+        let input = fs::read_to_string(case.join("input.txt")).unwrap();
+        let expected: Value = serde_json::from_slice(&fs::read(case.join("expected.json")).unwrap()).unwrap();
+        let json = drawn(&["--format", "json"], input.as_str());
+        let found: Value = serde_json::from_str(&json).unwrap();
+        let [wanted, found] = [&expected, &found].map(|setup| setup["servers"].as_array().unwrap());
+        assert_eq!(found.len(), wanted.len(), "{case:?}");
+        for (wanted, found) in wanted.iter().zip(found) {
+            for (key, value) in wanted.as_object().unwrap() {
+                assert_eq!(&found[key], value, "{case:?}");
+            }
+        }
+        let (_, text, warnings) = diagram(&[], input.as_str());
+        let shown = squeezed(&(text.replace('│', "") + &warnings + &json));
+        for secret in expected["secrets"].as_array().unwrap() {
+            assert!(!shown.contains(secret.as_str().unwrap()), "{case:?} shows {secret}");
+        }
+        let windows = format!("\u{feff}{}", input.replace('\n', "\r\n"));
+        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(drawn(&[], utf16), text, "{case:?}");
+    }
+}
+
+#[test]
+fn each_status_has_a_look_of_its_own() {
+    let list = "\
+files: npx -y @acme/files-mcp ~/shop - ✔ Connected
+claude.ai Tickets: https://example.com/mcp?key=abc - ! Needs authentication
+db: uvx db-mcp - ✘ Failed to connect — ENOENT: Executable not found in $PATH: \"uvx\"
+index: http://localhost:4002/sse (SSE) - ! Connected · tools fetch failed — not ready
+team: node team.js - ⏸ Pending approval (run `claude` to approve)
+old: ws://localhost:4003 (WS) - ⊘ Disabled for this project (re-enable via /mcp)
+plugin:kit:blank:  (HTTP) - - Not configured
+";
+    insta::assert_snapshot!(drawn(&[], list));
+    assert!(drawn(&["--ascii"], list).is_ascii());
+}
+
+#[test]
+fn no_servers_gives_the_host_alone() {
+    let page = drawn(&[], "No MCP servers configured. Use `claude mcp add` to add a server.\n");
+    assert!(page.contains("Claude Code (host)") && page.contains("claude mcp add"), "{page}");
+}
+
+#[test]
+fn unreadable_input_is_refused_without_being_quoted() {
+    for input in ["", "my password is hunter", "\0\u{1}\u{2}"] {
+        let (status, out, err) = diagram(&[], input);
+        assert_eq!((status, out.as_str()), (2, ""));
+        assert!(err.contains("claude mcp list") && !err.contains("hunter"), "{err}");
+    }
+}
+
+#[test]
+fn an_unreadable_row_is_reported_beside_the_rest() {
+    let (status, out, err) = diagram(&[], "a: npx one - ✔ Connected\nb: npx --token hunter\n");
+    assert!(status == 0 && out.contains("npx one"));
+    assert_eq!(
+        err,
+        "warning: line 2 of standard input is left out: it looks like a server, but has no status\n"
+    );
+}
+
+#[test]
+fn the_limit_on_servers_is_named() {
+    let list = |count| (0..count).map(|n| format!("s{n}: npx x - ✔ Connected\n")).collect::<String>();
+    assert!(drawn(&[], list(1000)).contains("Client 1000 ◀"));
+    let (status, _, err) = diagram(&[], list(1001));
+    assert!(status == 2 && err.contains("limit of 1,000 servers"), "{err}");
+}
+
+#[test]
+fn several_inputs_go_to_one_file_in_the_format_of_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let (saved, result) =
+        (fixtures().join("list-windows-powershell-crlf/input.txt"), folder.path().join("a.json"));
+    let args = [saved.to_str().unwrap(), "-", "-o", result.to_str().unwrap()];
+    assert_eq!(drawn(&args, "extra: npx x - ✔ Connected"), "");
+    let setup: Value = serde_json::from_slice(&fs::read(result).unwrap()).unwrap();
+    assert_eq!([&setup["servers"][0]["name"], &setup["servers"][5]["name"]], ["docs", "extra"]);
+}
