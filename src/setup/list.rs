@@ -32,7 +32,7 @@ pub fn read(text: &str, report: &mut Report) -> Result<()> {
     let is_bare =
         !blocks(text).any(|block| json_lines::is_in(&block) || marks::find(&block).next().is_some());
     let mut in_diagnostics = false;
-    for part in paste::parts(text) {
+    for part in paste::parts(text, begins_entry) {
         match part {
             Part::Fresh => in_diagnostics = false,
             Part::NoServers(line) => report(line, Finding::NoServers)?,
@@ -55,8 +55,13 @@ pub fn read(text: &str, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+fn begins_entry(line: &str) -> bool {
+    line.starts_with("{\"name\":") || head::likeness(line) == Likeness::Sure
+}
+
 fn blocks(text: &str) -> impl Iterator<Item = Block> {
-    paste::parts(text).filter_map(|part| if let Part::Block(block) = part { Some(block) } else { None })
+    paste::parts(text, begins_entry)
+        .filter_map(|part| if let Part::Block(block) = part { Some(block) } else { None })
 }
 
 fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -> Result<()> {
@@ -84,7 +89,8 @@ fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -
 }
 
 fn report_strays(block: &Block, lines: Range<usize>, report: &mut Report) -> Result<()> {
-    let mut strays = lines.filter(|line| head::likeness(block.line(*line)) >= Likeness::Likely);
+    let is_like_row = |line: &str| head::likeness(line) >= Likeness::Likely || rows::is_terse(line);
+    let mut strays = lines.filter(|line| is_like_row(block.line(*line)));
     strays.try_for_each(|line| report(block.number(line), Finding::Doubt(NO_STATUS)))
 }
 

@@ -12,6 +12,9 @@ static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// A block ends at the first entry after this many lines, so that a huge list is refused early.
+const LONG_BLOCK: usize = 4096;
+
 pub enum Part {
     Block(Block),
     /// A fence, a prompt or the list's heading: what follows is new output.
@@ -80,15 +83,18 @@ impl Block {
     }
 }
 
-pub fn parts(text: &str) -> impl Iterator<Item = Part> {
-    let mut lines = (1..).zip(text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')));
+pub fn parts(text: &str, begins_entry: fn(&str) -> bool) -> impl Iterator<Item = Part> {
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let mut lines = (1..).zip(lines).peekable();
     let mut waiting = None;
     std::iter::from_fn(move || {
         if waiting.is_some() {
             return waiting.take();
         }
         let mut block = Block::default();
-        for (number, line) in lines.by_ref() {
+        while let Some((number, line)) =
+            lines.next_if(|(_, line)| block.len() < LONG_BLOCK || !begins_entry(without_margin(line)))
+        {
             let line = line.trim_end();
             let content = without_margin(line);
             waiting = landmark(number, content);

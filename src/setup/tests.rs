@@ -37,6 +37,7 @@ fn margins_prompts_and_prose_change_nothing() {
 fn a_row_that_cannot_be_read_is_reported() {
     for (line, complaint) in [
         ("b: npx two", "has no status"),
+        ("b: two", "has no status"),
         ("b npx two - ✔ Connected", "no `NAME: `"),
         ("b: npx two - ◐ Warming up", "unfamiliar status"),
         ("b: npx a-command-that-is-longer-than-every-other-row-in-the-list", "may hold more"),
@@ -48,6 +49,13 @@ fn a_row_that_cannot_be_read_is_reported() {
         let [warning] = setup.warnings() else { panic!("{line}: {setup:?}") };
         assert!(warning.starts_with("line 2 of the text") && warning.contains(complaint), "{warning}");
     }
+}
+
+#[test]
+fn a_wrapped_row_holds_together_beside_a_longer_one() {
+    let text = "a: node\n/srv/My Notes - 2026: drafts - ✔ Connected\n\
+                b: npx a-row-that-was-added-later-and-never-wrapped-at-all - ✔ Connected";
+    assert_eq!(summary(text)[0], "a|node /srv/My Notes - 2026: drafts|Connected");
 }
 
 #[test]

@@ -160,22 +160,21 @@ fn server_box(server: &Server, columns: usize) -> Vec<Line> {
     std::iter::once(top).chain(body.into_iter().map(walled)).chain([bottom(columns)]).collect()
 }
 
-/// Wrapped at spaces. A path or URL that is too long for a line breaks after its separators.
+/// Wrapped at spaces, and inside a path or URL where that avoids a cut word or a nearly empty line.
 fn folded(text: &str, tone: Tone, columns: usize) -> Vec<Line> {
     let text = Line::plain(text).clip(columns * (LONGEST_TEXT + 1)).text();
-    let pieces = text.split_inclusive(' ').flat_map(|word| {
-        let is_long = width(word.trim_end()) > columns;
-        word.split_inclusive(move |c| is_long && matches!(c, '/' | '\\' | '?' | '&' | ','))
-    });
-    let mut lines = vec![String::new()];
-    for piece in pieces {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() || width(line) + width(piece.trim_end()) <= columns => {
-                line.push_str(piece)
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for word in text.split_inclusive(' ') {
+        let may_break = width(word.trim_end()) > columns || width(&line) < columns / 4;
+        let separator = if word.contains(['/', '\\']) { ['/', '\\', '?', '&'] } else { [':', ',', '=', ';'] };
+        for piece in word.split_inclusive(|c| may_break && separator.contains(&c)) {
+            if !line.is_empty() && width(&line) + width(piece.trim_end()) > columns {
+                lines.push(std::mem::take(&mut line));
             }
-            _ => lines.push(piece.to_owned()),
+            line.push_str(piece);
         }
     }
+    lines.push(line);
     let mut lines: Vec<Line> =
         lines.iter().flat_map(|line| Line::of(line.trim_end(), tone).wrap(columns)).collect();
     if lines.len() > LONGEST_TEXT {

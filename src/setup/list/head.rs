@@ -41,6 +41,8 @@ pub struct Head<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
     Headless,
+    /// What precedes its colon could hardly be a name.
+    Odd,
     /// It has a colon, as prose and error messages do.
     Possible,
     /// A name, then something like a command.
@@ -52,7 +54,11 @@ pub enum Likeness {
 impl<'a> Head<'a> {
     pub fn of(line: &'a str) -> Option<Self> {
         let (name, rest) = line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")))?;
-        let shown = name.trim_start_matches(['•', '-', '*']).strip_prefix(' ').unwrap_or(name).trim();
+        let shown = name
+            .trim_start_matches(['•', '-', '*'])
+            .strip_prefix(' ')
+            .unwrap_or(name)
+            .trim_matches([' ', '`']);
         let is_name = (1..=LONGEST_NAME).contains(&shown.len()) && !shown.contains('—');
         is_name.then(|| Self { name: shown, length: name.len() + 1, rest: rest.trim_start() })
     }
@@ -63,7 +69,7 @@ pub fn likeness(line: &str) -> Likeness {
     let is_odd =
         name.starts_with(['-', '/', '#']) || name.contains(['"', '$', '=', '{', '[', '`', ',', '\\']);
     if is_odd || name.contains(" - ") || name.contains("://") || name.split(' ').count() > 6 {
-        return Likeness::Possible;
+        return Likeness::Odd;
     }
     let mut words = rest.split(' ').take_while(|word| *word != "-");
     let command = words.next().unwrap_or_default();

@@ -97,17 +97,17 @@ fn runs_on(block: &Block, mut lines: Range<usize>, columns: usize) -> bool {
 
 /// The line that begins the row whose status is on the last of `lines`.
 fn beginning(block: &Block, lines: Range<usize>, columns: usize) -> Option<usize> {
-    let mut best = None;
+    let mut best: Option<(Likeness, usize)> = None;
     for line in lines.clone().rev() {
         let like = likeness_at(block, line);
-        if like >= Likeness::Likely || like == Likeness::Possible && best.is_none() {
-            best = Some(line);
+        if like >= Likeness::Likely || like > best.map_or(Likeness::Headless, |best| best.0) {
+            best = Some((like, line));
         }
-        if line == lines.start || like != Likeness::Headless && !overflows(block, line, columns) {
+        if line == lines.start || like > Likeness::Odd && !overflows(block, line, columns) {
             break;
         }
     }
-    best
+    best.map(|best| best.1)
 }
 
 /// The rows of a list without statuses. With so little to go by, most of the block must look like one.
@@ -122,9 +122,10 @@ pub fn bare(block: &Block) -> Rows {
     for line in 0..block.len() {
         let (text, like) = (block.line(line), likeness_at(block, line));
         let is_rest = match like {
-            Likeness::Headless => line > 0 && overflows(block, line, columns),
+            Likeness::Headless | Likeness::Odd => line > 0 && overflows(block, line, columns),
             Likeness::Possible => is_cut(line) && !is_terse(text),
-            Likeness::Likely | Likeness::Sure => false,
+            Likeness::Likely => is_cut(line) && labels_a_secret(text),
+            Likeness::Sure => false,
         };
         match rows.last_mut() {
             Some(row) if is_rest && row.lines.end == line => row.lines.end += 1,
@@ -149,11 +150,15 @@ fn follows_header_flag(block: &Block, line: usize) -> bool {
 }
 
 /// Whether `line` is a one-word name and a few words: no sentence, and no `password: …` either.
-fn is_terse(line: &str) -> bool {
+pub fn is_terse(line: &str) -> bool {
     Head::of(line).is_some_and(|Head { name, rest, .. }| {
         let is_command =
             rest.starts_with(|c: char| c.is_ascii_lowercase()) && !rest.ends_with(['.', '?', ':']);
         let is_name = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-        is_name && is_command && rest.split(' ').count() <= 3 && secret_spans(line).is_empty()
+        is_name && is_command && rest.split(' ').count() <= 3 && !labels_a_secret(line)
     })
+}
+
+fn labels_a_secret(line: &str) -> bool {
+    Head::of(line).is_some_and(|head| secret_spans(line).iter().any(|span| span.start == head.length + 1))
 }
