@@ -206,3 +206,6 @@ impl Delivery {
         self.outcome == Outcome::Ok && !self.text.trim().is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -34,6 +34,17 @@ pub fn annotated(value: &Value, columns: usize, notes: Notes<'_>) -> Vec<Line> {
     lines
 }
 
+/// Saves rows by drawing each run of closing brackets on one.
+pub fn tighten(lines: Vec<Line>) -> Vec<Line> {
+    let closes = |line: &Line| matches!(line.text().trim(), "}" | "]" | "}," | "],");
+    let join = |run: &[Line]| {
+        run[1..]
+            .iter()
+            .fold(run[0].clone(), |line, next| line.with(format!(" {}", next.text().trim()), Tone::Plain))
+    };
+    lines.chunk_by(|a, b| closes(a) && closes(b)).map(join).collect()
+}
+
 /// One line, as far as it fits in `columns`.
 pub fn inline(value: &Value, columns: usize) -> Option<Line> {
     let mut line = Line::default();

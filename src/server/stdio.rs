@@ -109,7 +109,8 @@ pub fn simulate(server: Server, boot: Duration, tap: Tap) -> Link {
     pipes::link(tap, to_server, from_server, Task(task))
 }
 
-struct Task(JoinHandle<i32>);
+/// A task that stands in for a process. Its result is the exit status.
+pub struct Task(pub JoinHandle<i32>);
 
 impl Process for Task {
     async fn exit(&mut self) -> What {

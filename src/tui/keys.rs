@@ -45,7 +45,7 @@ impl Action {
             Self::PageUp => &[Plain(KeyCode::PageUp)],
             Self::PageDown => &[Plain(KeyCode::PageDown)],
             Self::Choose => &[Plain(KeyCode::Enter)],
-            Self::Jump => &[Letter('#'), Letter('J')],
+            Self::Jump => &[Letter('o')],
             Self::Raw => &[Letter('r')],
             Self::Unfold => &[Letter('s')],
             Self::Zoom => &[Letter('z')],

@@ -1,1 +1,87 @@
+//! Screens, driven through the app's own key handling.
 
+mod viewer;
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::app::App;
+use super::screen::{Context, Screen};
+use super::{Viewer, home};
+use crate::course::Course;
+use crate::render::look::Look;
+
+struct User {
+    app: App,
+    size: (u16, u16),
+}
+
+impl User {
+    fn on(screen: impl FnOnce(&Context) -> Box<dyn Screen>) -> Self {
+        let context = Context::new(Course::load().unwrap(), Look::default());
+        let mut user = Self { app: App::new(screen(&context), context), size: (80, 24) };
+        user.screen();
+        user
+    }
+
+    fn at_home() -> Self {
+        Self::on(|context| Box::new(home::Home::new(context)))
+    }
+
+    fn playing(id: &str) -> Self {
+        Self::on(|context| Box::new(Viewer::of_scenario(context.course.scenario(id).unwrap(), None).unwrap()))
+    }
+
+    fn sized(mut self, columns: u16, rows: u16) -> Self {
+        self.size = (columns, rows);
+        self.screen();
+        self
+    }
+
+    /// Keys by name, with spaces between them. The screen is drawn after each, as in the real loop.
+    fn press(&mut self, keys: &str) -> &mut Self {
+        for name in keys.split_whitespace() {
+            let code = match name {
+                "Right" => KeyCode::Right,
+                "Left" => KeyCode::Left,
+                "Up" => KeyCode::Up,
+                "Down" => KeyCode::Down,
+                "Home" => KeyCode::Home,
+                "End" => KeyCode::End,
+                "PageUp" => KeyCode::PageUp,
+                "PageDown" => KeyCode::PageDown,
+                "Enter" => KeyCode::Enter,
+                "Esc" => KeyCode::Esc,
+                "Tab" => KeyCode::Tab,
+                "Backspace" => KeyCode::Backspace,
+                "Space" => KeyCode::Char(' '),
+                letter => KeyCode::Char(letter.chars().last().unwrap()),
+            };
+            let modifiers = if name.starts_with("C-") { KeyModifiers::CONTROL } else { KeyModifiers::NONE };
+            self.app.handle(&Event::Key(KeyEvent::new(code, modifiers)));
+            self.screen();
+        }
+        self
+    }
+
+    fn screen(&mut self) -> String {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
+        self.app.draw(&mut buffer);
+        let row = |y| {
+            (0..self.size.0).map(|x| buffer[(x, y)].symbol()).collect::<String>().trim_end().to_owned() + "\n"
+        };
+        (0..self.size.1).map(row).collect()
+    }
+
+    #[track_caller]
+    fn sees(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no {text:?} on:\n{screen}");
+        self
+    }
+
+    fn footer(&mut self) -> String {
+        self.screen().lines().last().unwrap().to_owned()
+    }
+}

@@ -106,7 +106,7 @@ impl Screen for Viewer {
                 if self.unfolded { "fold" } else { "start-up" },
                 "Show or fold start-up, shutdown and other asides",
             )
-            .add(Action::Jump, "jump", "Jump to a step")
+            .add(Action::Jump, "jump", "See an overview of all steps, and jump to one")
             .when(earlier, Action::First, "", "First step")
             .when(later, Action::Last, "", "Last step")
     }

@@ -4,6 +4,7 @@ use super::Viewer;
 use crate::render::flow::detail;
 use crate::render::flow::lanes::Lanes;
 use crate::render::ink::{Line, Tone, paragraph, rule};
+use crate::render::json;
 use crate::trace::{Event, Phase, Stage};
 use crate::tui::screen::Size;
 
@@ -82,6 +83,9 @@ impl Viewer {
             Some(wire) if self.raw => detail::raw(wire, columns - 1),
             _ => detail::body(&self.flow, self.at(), columns - 1),
         };
+        if body.len() >= rows {
+            body = json::tighten(body);
+        }
         if body.len() + 2 < rows {
             body.insert(0, Line::default());
         }

@@ -1,19 +1,15 @@
 //! `mcplings diagram`, driven as a user would.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use assert_cmd::Command;
 use serde_json::Value;
+
+use crate::support::{Home, fixture};
 
 /// The exit status, stdout and stderr of `mcplings diagram` in an empty home.
 fn diagram(args: &[&str], stdin: impl Into<Vec<u8>>) -> (i32, String, String) {
-    let home = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mcplings"));
-    command.env_clear().env("HOME", home.path()).current_dir(home.path());
-    let output = command.arg("diagram").args(args).write_stdin(stdin).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    Home::new().run(&[&["diagram"], args].concat(), stdin)
 }
 
 fn drawn(args: &[&str], stdin: impl Into<Vec<u8>>) -> String {
@@ -23,7 +19,7 @@ fn drawn(args: &[&str], stdin: impl Into<Vec<u8>>) -> String {
 }
 
 fn fixtures() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/setups")
+    fixture("setups")
 }
 
 fn squeezed(text: &str) -> String {

@@ -1,0 +1,7 @@
+//! The real binary, driven as a user would, always in an empty home.
+
+mod diagram;
+mod play;
+mod support;
+#[cfg(unix)]
+mod terminal;

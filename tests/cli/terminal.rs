@@ -1,0 +1,125 @@
+//! The full-screen app under a real pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::support::{BINARY, Home};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    child: Box<dyn Child + Send + Sync>,
+    keys: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+}
+
+impl Terminal {
+    pub fn start(home: &Home, args: &[&str], env: &[(&str, &str)]) -> Self {
+        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(args);
+        command.env_clear();
+        command.cwd(home.path());
+        command.env("HOME", home.path());
+        command.env("MCPLINGS_HOME", home.path().join("data"));
+        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        env.iter().for_each(|(key, value)| command.env(key, value));
+        let child = pair.slave.spawn_command(command).unwrap();
+        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut chunk = [0; 4096];
+            while let Ok(count @ 1..) = reader.read(&mut chunk) {
+                let _ = sender.send(chunk[..count].to_vec());
+            }
+        });
+        let keys = pair.master.take_writer().unwrap();
+        Self {
+            master: pair.master,
+            child,
+            keys,
+            output,
+            parser: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
+        }
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        while !self.parser.screen().contents().contains(text) {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+                panic!("no {text:?} on:\n{}", self.parser.screen().contents());
+            };
+            self.parser.process(&bytes);
+        }
+        self
+    }
+
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        self.keys.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.parser.screen_mut().set_size(rows.try_into().unwrap(), cols.try_into().unwrap());
+        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        self
+    }
+
+    pub fn signal(&mut self, name: &str) -> &mut Self {
+        let command = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(std::process::Command::new("sh").args(["-c", &command]).status().unwrap().success());
+        self
+    }
+
+    /// Waits for the end, checks that the terminal is as it was, and says whether the status was 0.
+    #[track_caller]
+    pub fn ends_restored(&mut self) -> bool {
+        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+            self.parser.process(&bytes);
+        }
+        let screen = self.parser.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON"));
+        self.child.wait().unwrap().success()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}
+
+#[test]
+fn keys_the_wheel_and_a_resize_work_and_quitting_restores_the_terminal() {
+    let home = Home::new();
+    let mut terminal = Terminal::start(&home, &["play", "lifecycle"], &[]);
+    terminal.shows("step 1 of 17").press("\x1b[C  lll").shows("step 7 of 17").shows("read_file");
+    terminal.press("\x1b[<65;10;10M").shows("↑");
+    terminal.resize(40, 10).shows("at least").resize(120, 40).shows("step 7 of 17");
+    assert!(terminal.press("q").ends_restored());
+}
+
+#[test]
+fn sigterm_restores_the_terminal() {
+    let home = Home::new();
+    assert!(!Terminal::start(&home, &[], &[]).shows("q quit").signal("TERM").ends_restored());
+}
+
+#[test]
+fn no_color_leaves_every_cell_uncoloured() {
+    let home = Home::new();
+    for (env, wanted) in [(&[("NO_COLOR", "1")][..], false), (&[], true)] {
+        let mut terminal = Terminal::start(&home, &["play", "count-lines"], env);
+        let screen = terminal.shows("q quit").parser.screen();
+        let coloured = |row, column| screen.cell(row, column).unwrap().fgcolor() != vt100::Color::Default;
+        assert_eq!((0..24).any(|row| (0..80).any(|column| coloured(row, column))), wanted);
+        assert!(terminal.press("\x03").ends_restored());
+    }
+}
