@@ -4,6 +4,7 @@ mod console;
 mod diagram;
 mod list;
 mod play;
+mod validate;
 
 use std::io;
 use std::process::ExitCode;
@@ -31,6 +32,8 @@ enum Command {
     Play(play::Args),
     /// Draw your own MCP setup from the output of `claude mcp list`
     Diagram(diagram::Diagram),
+    /// Check a folder of scenarios, or the built-in ones
+    Validate(validate::Args),
 }
 
 /// The formats of a command that draws nothing.
@@ -71,6 +74,7 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
         }
         None => list::run(list::Args::default(), console),
         Some(Command::Diagram(diagram)) => diagram.run(console),
+        Some(Command::Validate(args)) => validate::run(args, console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

@@ -48,6 +48,8 @@ pub enum Failure {
     Timeout { method: String, after: Duration },
     #[error("{0}")]
     Lost(String),
+    #[error("{0}")]
+    Unreachable(String),
     #[error("the server answered HTTP {0}")]
     Http(u16),
     #[error("no revision in common: the server offers {0}")]

@@ -1,9 +1,12 @@
 //! Everything that there is to learn from.
 
+mod validate;
+
 use anyhow::{Result, anyhow};
 
 use crate::scenario::{self, Scenario};
 use crate::source::expected;
+pub use validate::validate;
 
 pub struct Course {
     pub scenarios: Vec<Scenario>,

@@ -1,7 +1,12 @@
 //! The teaching servers. All their data lives in memory; real servers of these names have other tools.
 
+mod dashboard;
+mod database;
 mod filesystem;
 mod github;
+mod memory;
+mod slack;
+mod sql;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,13 +23,19 @@ use crate::server::registry::Registry;
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Filesystem,
+    Database,
     Github,
+    Slack,
+    Memory,
+    Dashboard,
 }
 
 /// What a scenario lays over a server's sample data.
 #[derive(Clone, Debug, Default)]
 pub struct Seed {
     pub files: BTreeMap<String, String>,
+    pub sql: String,
+    pub memories: BTreeMap<String, String>,
 }
 
 /// What a server works on. It outlives the server's process, as a disk or a remote service does.
@@ -37,7 +48,11 @@ pub struct Backend {
 #[derive(Clone)]
 enum Store {
     Disk(Shared<filesystem::Disk>),
+    Database(Shared<database::Database>),
     Github(Shared<github::Api>),
+    Chat(Shared<slack::Chat>),
+    MemoryFile(Shared<memory::Entries>),
+    Nothing,
 }
 
 impl Kind {
@@ -49,7 +64,11 @@ impl Kind {
     pub fn boot_time(self) -> Duration {
         Duration::from_millis(match self {
             Self::Filesystem => 200,
+            Self::Database => 214,
             Self::Github => 207,
+            Self::Slack => 203,
+            Self::Memory => 193,
+            Self::Dashboard => 221,
         })
     }
 }
@@ -58,7 +77,11 @@ impl Backend {
     pub fn new(kind: Kind, seed: &Seed) -> Result<Self, String> {
         let store = match kind {
             Kind::Filesystem => Store::Disk(Shared::new(filesystem::Disk::new(&seed.files))),
+            Kind::Database => Store::Database(Shared::new(database::Database::new(&seed.sql)?)),
             Kind::Github => Store::Github(Shared::default()),
+            Kind::Slack => Store::Chat(Shared::default()),
+            Kind::Memory => Store::MemoryFile(Shared::new(seed.memories.clone())),
+            Kind::Dashboard => Store::Nothing,
         };
         Ok(Self { kind, store })
     }
@@ -67,7 +90,11 @@ impl Backend {
     pub fn registry(&self, guarded: bool) -> Registry {
         match &self.store {
             Store::Disk(disk) => filesystem::registry(disk, guarded),
+            Store::Database(database) => database::registry(database, guarded),
             Store::Github(api) => github::registry(api),
+            Store::Chat(chat) => slack::registry(chat, guarded),
+            Store::MemoryFile(file) => memory::registry(file),
+            Store::Nothing => dashboard::registry(),
         }
     }
 

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::client::{Client, Failure};
+use crate::client::{AskUser, Client, Failure};
 use crate::protocol::readable;
+use crate::server::handler::Shared;
 use crate::trace::{Decision, Event, KnownTool, Outcome, Permission, Phase, Recorder, Stage, Status, What};
 
 /// How long the host lets notifications arrive before it trusts a copy that it has kept.
@@ -86,6 +87,22 @@ impl Host {
 
     fn seat(&mut self, server: &str) -> Option<&mut Seat> {
         self.seats.iter_mut().find(|seat| seat.name == server)
+    }
+
+    /// How the user answers a server's questions: with whatever `input` holds by then, or else by declining.
+    pub fn form(&self, server: &str, input: Shared<Option<Value>>) -> AskUser {
+        let (recorder, server) = (self.recorder.clone(), server.to_owned());
+        Box::new(move |question| {
+            let filled = input.lock().clone();
+            let question =
+                format!("{server} wants to know: {}", question["message"].as_str().unwrap_or_default());
+            let reply = filled.as_ref().map_or("No".to_owned(), Value::to_string);
+            recorder.record(Event::new(What::Consult { question, reply }, Some(&server), None));
+            filled.map_or(
+                json!({ "action": "decline" }),
+                |content| json!({ "action": "accept", "content": content }),
+            )
+        })
     }
 
     pub fn ask(&self, text: &str) {
@@ -193,9 +210,12 @@ impl Delivery {
         let (outcome, text) = match response {
             Ok(result) if result["isError"] == true => (Outcome::ToolError, readable(result)),
             Ok(result) => (Outcome::Ok, readable(result)),
-            Err(failure @ (Failure::Timeout { .. } | Failure::Lost(_) | Failure::Http(_))) => {
-                (Outcome::Broken, failure.to_string())
-            }
+            Err(
+                failure @ (Failure::Timeout { .. }
+                | Failure::Lost(_)
+                | Failure::Unreachable(_)
+                | Failure::Http(_)),
+            ) => (Outcome::Broken, failure.to_string()),
             Err(failure) => (Outcome::ProtocolError, failure.to_string()),
         };
         Self { outcome, text }

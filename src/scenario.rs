@@ -4,7 +4,9 @@ mod check;
 pub mod format;
 mod narrate;
 mod run;
+mod stand;
 mod template;
+mod validate;
 
 use std::path::Path;
 
@@ -16,6 +18,7 @@ use crate::protocol::Revision;
 use crate::source::Source;
 use format::Script;
 pub use run::Run;
+pub use stand::Stand;
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 

@@ -2,20 +2,24 @@
 //!
 //! The work is in four layers, each of which knows only the next:
 //!
-//! 1. A transport ([`stdio`]) turns bytes into lines.
-//! 2. [`Server::receive`] turns a line into a message, and finds the revision that it speaks ([`session`]).
+//! 1. A transport ([`stdio`] or [`http`]) turns bytes into lines.
+//! 2. [`Responder::receive`] turns a line into a message, and finds the revision that it speaks ([`session`]).
 //! 3. One short function for each method ([`methods`], [`tools`]) looks in the [`registry`].
 //! 4. A [`handler`] does the business: it reads the file, runs the query, calls the API.
 //!
 //! Only the first layer waits for anything. The others take a line and return a list of [`Effect`]s.
 
+pub mod faulty;
 pub mod handler;
+pub mod http;
 mod methods;
 mod onlooker;
 pub mod registry;
 mod session;
 pub mod stdio;
 mod tools;
+
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -44,6 +48,18 @@ pub enum Effect {
     Changed(String),
     /// What the server now holds in memory.
     State(Value),
+    /// Only a fault writes anything but a message.
+    Write(String),
+    Wait(Duration),
+    Exit(i32),
+    /// HTTP 401.
+    Unauthorized,
+}
+
+impl Effect {
+    pub fn message(&self) -> Option<&Value> {
+        if let Self::Send(message) = self { Some(message) } else { None }
+    }
 }
 
 /// A request in the course of being answered.
@@ -58,13 +74,21 @@ struct Request<'a> {
 /// A result, or `None` if the request stays open and will be answered later.
 type Answer = Result<Option<Value>, RpcError>;
 
-impl Server {
-    pub fn new(name: &str, registry: Registry, speaks: &[Revision]) -> Self {
-        Self { name: name.to_owned(), registry, speaks: speaks.to_vec() }
-    }
+/// What a transport serves: a [`Server`], or one that has been made [`faulty`].
+pub trait Responder: Send + 'static {
+    /// What happens at launch, before any message.
+    fn start(&mut self) -> Vec<Effect>;
 
     /// Deals with one line from the client.
-    pub fn receive(&mut self, session: &mut Session, line: &[u8]) -> Vec<Effect> {
+    fn receive(&mut self, session: &mut Session, line: &[u8]) -> Vec<Effect>;
+}
+
+impl Responder for Server {
+    fn start(&mut self) -> Vec<Effect> {
+        Vec::from_iter(self.state())
+    }
+
+    fn receive(&mut self, session: &mut Session, line: &[u8]) -> Vec<Effect> {
         let mut effects = Vec::new();
         let response = match Message::json(line) {
             // Only 2025-03-26 has batches. The responses go back as one array too.
@@ -78,14 +102,20 @@ impl Server {
             }
             json => self.handle(session, json.and_then(Message::from_json), &mut effects),
         };
+        if effects.iter().any(|effect| matches!(effect, Effect::Work(..))) {
+            effects.extend(self.state());
+        }
         effects.extend(response.map(Effect::Send));
         // A change is announced only to a client that asked to hear of it.
-        let changed = effects
-            .iter()
-            .filter_map(|effect| if let Effect::Changed(uri) = effect { Some(uri) } else { None });
-        let notices: Vec<Value> = changed.flat_map(|uri| session.notices(uri)).collect();
-        effects.extend(notices.into_iter().map(Effect::Send));
+        let notices = session.notices(&effects);
+        effects.extend(notices);
         effects
+    }
+}
+
+impl Server {
+    pub fn new(name: &str, registry: Registry, speaks: &[Revision]) -> Self {
+        Self { name: name.to_owned(), registry, speaks: speaks.to_vec() }
     }
 
     fn handle(
@@ -150,6 +180,10 @@ impl Server {
         }
         result["_meta"] = json!({ meta::SERVER_INFO: self.info() });
         result
+    }
+
+    fn state(&self) -> Option<Effect> {
+        self.registry.state.as_ref().map(|state| Effect::State(state()))
     }
 
     fn info(&self) -> Value {

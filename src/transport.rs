@@ -2,7 +2,9 @@
 //!
 //! A transport knows nothing of tools. It moves whole messages, and a client sees it only as a [`Link`].
 
+pub mod fault;
 pub mod frame;
+pub mod http;
 mod link;
 pub mod pipes;
 mod tap;

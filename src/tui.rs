@@ -5,6 +5,7 @@ mod help;
 mod home;
 mod keys;
 mod menu;
+mod page;
 mod screen;
 mod scroll;
 mod terminal;

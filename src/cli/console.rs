@@ -111,7 +111,7 @@ impl Console {
     }
 }
 
-fn labelled(label: &str, tone: Tone, text: &str) -> Vec<Line> {
+pub fn labelled(label: &str, tone: Tone, text: &str) -> Vec<Line> {
     let mut lines = text.lines();
     let first = Line::of(label, tone).with(lines.next().unwrap_or_default(), Tone::Plain);
     std::iter::once(first).chain(lines.map(Line::plain)).collect()

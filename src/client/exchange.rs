@@ -73,6 +73,7 @@ impl Client {
         let line = match self.link()?.receive().await {
             Incoming::Line(line) => line,
             Incoming::Refused(status) => return Err(Failure::Http(status)),
+            Incoming::Unreachable(reason) => return Err(Failure::Unreachable(reason)),
             Incoming::Lost(reason) => return Err(Failure::Lost(reason)),
         };
         let messages = match Message::json(&line) {

@@ -93,7 +93,7 @@ fn may_be_handshake_era(failure: &Failure) -> bool {
     match failure {
         Failure::Rpc(error) => !matches!(error.code, code::HEADER_MISMATCH | code::MISSING_CAPABILITY),
         Failure::Http(status) => !matches!(status, 401 | 403),
-        Failure::NoCommonRevision(_) => false,
+        Failure::NoCommonRevision(_) | Failure::Unreachable(_) => false,
         _ => true,
     }
 }

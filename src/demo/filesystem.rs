@@ -42,6 +42,8 @@ impl Disk {
     pub fn new(extra: &BTreeMap<String, String>) -> Self {
         let mut files: BTreeMap<String, String> = toml::from_str(include_str!("../../sample/files.toml"))
             .expect("the sample project is valid TOML");
+        let log_line = |n: u32| format!("run {n:04}: cart, price, search and checkout tests passed\n");
+        files.insert(format!("{ROOT}/tests/runs.log"), (1..=3000).map(log_line).collect());
         files.extend(extra.iter().map(|(path, text)| (absolute(path), text.clone())));
         Self { files, guarded: true }
     }

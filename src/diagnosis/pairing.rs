@@ -23,7 +23,7 @@ pub enum Role {
         id: RequestId,
         method: String,
         subject: Option<String>,
-        answered: bool,
+        reply: Option<usize>,
     },
     Notification {
         method: String,
@@ -34,6 +34,7 @@ pub enum Role {
         request: Option<usize>,
         method: String,
         outcome: Outcome,
+        code: Option<i64>,
         summary: String,
     },
     /// On the wire, but not a message.
@@ -49,6 +50,11 @@ struct Connection {
 }
 
 impl Role {
+    /// The tool, resource or prompt that a request names.
+    pub fn subject(&self) -> Option<&str> {
+        if let Self::Request { subject, .. } = self { subject.as_deref() } else { None }
+    }
+
     /// The method of a request or notification, or the one that a response answers.
     pub fn method(&self) -> &str {
         match self {
@@ -98,22 +104,24 @@ impl Connection {
                 self.revision = Revision::named_by(named).unwrap_or(self.revision);
                 self.waiting.insert((wire.from, id.clone()), earlier.len());
                 let subject = protocol::subject(&params).map(str::to_owned);
-                Role::Request { id, method, subject, answered: false }
+                Role::Request { id, method, subject, reply: None }
             }
             Ok(Message::Response { id, outcome }) => {
                 let request = id.clone().and_then(|id| self.waiting.remove(&(wire.to, id)));
                 let mut method = String::new();
-                if let Some(Role::Request { method: asked, answered, .. }) =
+                let position = earlier.len();
+                if let Some(Role::Request { method: asked, reply, .. }) =
                     request.map(|at| &mut earlier[at].role)
                 {
-                    *answered = true;
+                    *reply = Some(position);
                     method.clone_from(asked);
                 }
+                let code = outcome.as_ref().err().map(|error| error.code);
                 let (outcome, summary) = match outcome {
                     Ok(result) => self.judge(&method, &result),
                     Err(error) => (Outcome::ProtocolError, format!("error {}", error.code)),
                 };
-                Role::Response { id, request, method, outcome, summary }
+                Role::Response { id, request, method, outcome, code, summary }
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::client::{Client, Failure};
 use crate::protocol::{Revision, Tool, ToolResult, readable};
 use crate::server::handler::Problem;
 use crate::server::registry::Registry;
-use crate::server::{Effect, Onlooker, Server, Session, stdio};
+use crate::server::{Effect, Onlooker, Responder, Server, Session, stdio};
 use crate::trace::{Basis, Recorder, Transport};
 use crate::transport::{Tap, pipes};
 

@@ -84,6 +84,9 @@ impl ToolResult {
         let known = |block: &&Value| revision.has().blocks.iter().any(|kind| block["type"] == *kind);
         let mut result = json!({ "content": self.content.iter().filter(known).collect::<Vec<_>>() });
         if let Some(structured) = self.structured.as_ref().filter(|_| revision.has().structured_output) {
+            // A copy as text, for clients that do not know the field (server/tools#structured-content).
+            let copy = json!({ "type": "text", "text": structured.to_string() });
+            result["content"].as_array_mut().into_iter().for_each(|content| content.push(copy.clone()));
             result["structuredContent"] = structured.clone();
         }
         if self.is_error {

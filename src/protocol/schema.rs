@@ -17,6 +17,17 @@ impl Schema {
     }
 }
 
+/// Whether a tool's `inputSchema` is there, describes an object, and is valid JSON Schema.
+pub fn check_input_schema(schema: Option<&Value>) -> Result<(), String> {
+    let schema = schema.ok_or("it has no inputSchema")?;
+    if schema["type"] != "object" {
+        return Err(format!("its inputSchema needs \"type\": \"object\", but is {schema}"));
+    }
+    // A dialect that we do not know is not for us to judge.
+    let known = jsonschema::Draft::default().detect(schema) != jsonschema::Draft::Unknown;
+    if known { jsonschema::meta::validate(schema).map_err(|error| located(&error)) } else { Ok(()) }
+}
+
 fn located(error: &jsonschema::ValidationError<'_>) -> String {
     match error.instance_path().as_str().strip_prefix('/') {
         Some(path) => format!("{}: {error}", path.replace('/', ".")),

@@ -1,12 +1,13 @@
 //! A trace as steps between lanes: the one layout behind the viewer and every export.
 
 pub mod detail;
+pub mod knowledge;
 pub mod lanes;
 pub mod text;
 
 use std::collections::BTreeMap;
 
-use crate::diagnosis::{self, Reading, Role};
+use crate::diagnosis::{self, Finding, Reading, Role};
 use crate::protocol::Revision;
 use crate::render::ink::Tone;
 use crate::trace::{Basis, Decision, Event, Outcome, Side, Stage, Status, Trace, Transport, What};
@@ -16,7 +17,10 @@ pub struct Flow {
     pub readings: Vec<Reading>,
     /// In order of first appearance. The client with the same position belongs to each.
     pub servers: Vec<String>,
+    pub findings: Vec<Finding>,
     positions: BTreeMap<String, usize>,
+    /// For each server, the events that change what the host knows of it.
+    milestones: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,23 +59,34 @@ impl Flow {
     pub fn new(trace: Trace) -> Self {
         let readings = diagnosis::read(&trace.events, trace.header.protocol.unwrap_or_default());
         let (mut servers, mut positions) = (Vec::new(), BTreeMap::new());
-        for name in trace.events.iter().filter_map(|event| event.server.as_ref()) {
+        let mut milestones: Vec<Vec<usize>> = Vec::new();
+        for (at, event) in trace.events.iter().enumerate() {
+            let Some(name) = &event.server else { continue };
             if !positions.contains_key(name) {
                 positions.insert(name.clone(), servers.len());
                 servers.push(name.clone());
+                milestones.push(Vec::new());
             }
+            milestones[positions[name]].extend(knowledge::is_milestone(&event.what).then_some(at));
         }
-        Self { trace, readings, servers, positions }
+        let findings = diagnosis::findings(&trace.events, &readings);
+        Self { trace, readings, servers, findings, positions, milestones }
+    }
+
+    /// The gravest finding that points at this event.
+    pub fn finding(&self, at: usize) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.at == at)
     }
 
     pub fn event(&self, at: usize) -> &Event {
         &self.trace.events[at]
     }
 
-    /// The positions of the events that are steps. If folding would leave none, nothing is folded.
+    /// The positions of the events that are steps. One with a finding is never folded, and if folding would leave none, nothing is folded.
     pub fn steps(&self, unfolded: bool) -> Vec<usize> {
         let shown = |at: &usize| {
-            !matches!(self.event(*at).what, What::State { .. }) && (unfolded || !self.event(*at).folded)
+            !matches!(self.event(*at).what, What::State { .. })
+                && (unfolded || !self.event(*at).folded || self.finding(*at).is_some())
         };
         let steps: Vec<usize> = (0..self.trace.events.len()).filter(shown).collect();
         if steps.is_empty() && !unfolded { self.steps(true) } else { steps }

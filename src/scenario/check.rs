@@ -13,6 +13,7 @@ use crate::demo::{Backend, Kind, Seed};
 use crate::source::expected;
 
 const MAX_STEPS: usize = 1000;
+const LISTS: [&str; 3] = ["tools", "resources", "prompts"];
 const MAX_SERVERS: usize = 20;
 
 impl Scenario {
@@ -56,8 +57,18 @@ impl Scenario {
                 &format!("`{name}` is no teaching server, and has no `kind`; {advice}"),
             ));
         };
-        Backend::new(kind, &Seed { files: server.files.clone() })
-            .map_err(|why| self.wrong(&server.name, &why))
+        if let Some(needed) = server
+            .faults
+            .iter()
+            .filter_map(|fault| fault.kind.needs())
+            .find(|needed| *needed != server.transport)
+        {
+            return Err(self
+                .wrong(&server.name, &format!("one of its faults can happen only over {}", needed.name())));
+        }
+        let seed =
+            Seed { files: server.files.clone(), sql: server.sql.clone(), memories: server.memories.clone() };
+        Backend::new(kind, &seed).map_err(|why| self.wrong(&server.name, &why))
     }
 
     fn check_step(
@@ -86,7 +97,17 @@ impl Scenario {
             });
             checked.map_err(|why| self.wrong(arguments, &why))?;
         }
-        let Action::Use(method, name) = action else { return Ok(()) };
+        let (method, name) = match action {
+            Action::Use(method, name) => (method, name),
+            Action::Subscribe(uri) => ("resources/read", uri),
+            Action::List(what) if !LISTS.contains(&what.get_ref().as_str()) => {
+                return Err(
+                    self.wrong(what, &format!("this cannot be listed; {}", expected(what.get_ref(), LISTS)))
+                );
+            }
+            Action::List(text) | Action::Restart(text) => return self.server_for(step, text).map(drop),
+            Action::Ask(_) | Action::Answer(_) => return Ok(()),
+        };
         let server = self.server_for(step, name)?.name.get_ref();
         let registry = backends[server.as_str()].registry(true);
         let (known, asked) = (registry.names(method), name.get_ref().as_str());
@@ -124,6 +145,12 @@ fn misplaced_key(step: &Step, action: Action<'_>) -> Option<&'static str> {
         ("arguments", step.arguments.is_some(), uses && step.read.is_none()),
         ("why", step.why.is_some(), uses),
         ("permission", step.permission.is_some(), step.call.is_some()),
+        ("cue", step.cue.is_some(), step.call.is_some()),
+        ("input", step.input.is_some(), step.call.is_some()),
+        ("reuse", step.reuse, step.read.is_some()),
+        ("guarded", step.guarded.is_some(), step.restart.is_some()),
+        ("repair", step.repair, step.restart.is_some()),
+        ("restore", step.restore, step.restart.is_some()),
         ("otherwise", step.otherwise.is_some(), answers),
         ("expect", step.expect.is_some(), uses),
         ("contains", step.contains.is_some(), uses || answers),

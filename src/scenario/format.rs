@@ -12,7 +12,8 @@ use toml::Spanned;
 
 use crate::demo::Kind;
 use crate::protocol::Revision;
-use crate::trace::{Outcome, Permission};
+use crate::trace::{Outcome, Permission, Transport};
+use crate::transport::fault::Fault;
 
 pub const VERSION: u64 = 1;
 
@@ -34,6 +35,8 @@ pub struct Script {
     protocols: Option<Vec<Revision>>,
     #[serde(default = "yes")]
     pub valid_wire: bool,
+    /// The rules that the diagnosis must report, and no others.
+    pub findings: Option<Spanned<ByRevision<Vec<String>>>>,
     #[serde(rename = "server")]
     pub servers: Vec<Spanned<ServerEntry>>,
     #[serde(default)]
@@ -54,7 +57,17 @@ pub struct ServerEntry {
     #[serde(default = "half_a_minute")]
     pub timeout_s: u16,
     #[serde(default)]
+    pub transport: Transport,
+    /// The one revision that it speaks, if not that of the run.
+    pub speaks: Option<Revision>,
+    #[serde(default)]
+    pub faults: Vec<Fault>,
+    #[serde(default)]
     pub files: BTreeMap<String, String>,
+    #[serde(default)]
+    pub sql: String,
+    #[serde(default)]
+    pub memories: BTreeMap<String, String>,
 }
 
 /// Start-up or shutdown: folded away, except for the moments that are narrated.
@@ -73,6 +86,9 @@ pub struct Step {
     pub call: Option<Text>,
     pub read: Option<Text>,
     pub prompt: Option<Text>,
+    pub list: Option<Text>,
+    pub subscribe: Option<Text>,
+    pub restart: Option<Text>,
     pub answer: Option<Text>,
 
     pub id: Option<Text>,
@@ -80,7 +96,16 @@ pub struct Step {
     pub arguments: Option<Spanned<Map<String, Value>>>,
     pub why: Option<String>,
     pub permission: Option<Permission>,
+    /// A word that the tool's description must hold for the model to pick it.
+    pub cue: Option<String>,
+    /// What the user fills in if the server asks.
+    pub input: Option<Map<String, Value>>,
+    pub reuse: bool,
     pub otherwise: Option<Text>,
+
+    pub guarded: Option<bool>,
+    pub repair: bool,
+    pub restore: bool,
 
     pub expect: Option<ByRevision<Outcome>>,
     pub contains: Option<Text>,
@@ -93,16 +118,25 @@ pub enum Action<'a> {
     Ask(&'a Text),
     /// A method, and the name of the tool, resource or prompt.
     Use(&'static str, &'a Text),
+    List(&'a Text),
+    Subscribe(&'a Text),
+    /// With a caption.
+    Restart(&'a Text),
     Answer(&'a Text),
 }
 
 impl Script {
-    /// The revisions that it runs in, oldest first.
+    /// The revisions that it runs in, oldest first. The first revision's HTTP transport is not among ours.
     pub fn protocols(&self) -> Vec<Revision> {
         let listed = |revision: &Revision| {
             self.protocols.as_ref().is_none_or(|list| list.is_empty() || list.contains(revision))
         };
-        Revision::ALL.into_iter().filter(listed).collect()
+        let uses_http = self.servers.iter().any(|server| server.get_ref().transport == Transport::Http);
+        Revision::ALL
+            .into_iter()
+            .filter(listed)
+            .filter(|revision| !uses_http || revision.has().streamable_http)
+            .collect()
     }
 
     /// The server that a step means: the one that it names, or else the only one.
@@ -117,7 +151,7 @@ impl Script {
 }
 
 impl Step {
-    pub const ACTIONS: &str = "ask, call, read, prompt or answer";
+    pub const ACTIONS: &str = "ask, call, read, prompt, list, subscribe, restart or answer";
 
     /// A well-formed step has exactly one.
     pub fn actions(&self) -> Vec<Action<'_>> {
@@ -126,6 +160,9 @@ impl Step {
             self.call.as_ref().map(|name| Action::Use("tools/call", name)),
             self.read.as_ref().map(|uri| Action::Use("resources/read", uri)),
             self.prompt.as_ref().map(|name| Action::Use("prompts/get", name)),
+            self.list.as_ref().map(Action::List),
+            self.subscribe.as_ref().map(Action::Subscribe),
+            self.restart.as_ref().map(Action::Restart),
             self.answer.as_ref().map(Action::Answer),
         ];
         actions.into_iter().flatten().collect()

@@ -8,15 +8,13 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::format::{Action, Say, ServerEntry, Step, Text};
-use super::{Scenario, narrate, template};
+use super::{Scenario, Stand, narrate, template};
 use crate::client::Client;
-use crate::demo::Backend;
 use crate::diagnosis;
 use crate::host::{Choice, Delivery, Host};
 use crate::protocol::Revision;
-use crate::server::stdio;
-use crate::trace::{Basis, Event, Header, Outcome, Phase, Recorder, Trace, Transport, What};
-use crate::transport::Tap;
+use crate::server::handler::Shared;
+use crate::trace::{Basis, Event, Header, Outcome, Recorder, Trace, What};
 
 pub struct Run {
     pub trace: Trace,
@@ -31,7 +29,9 @@ struct Runner<'a> {
     revision: Revision,
     recorder: Recorder,
     host: Host,
-    backends: BTreeMap<&'a str, Backend>,
+    stands: BTreeMap<&'a str, Stand>,
+    /// What the user will fill in if a server asks during this step.
+    input: Shared<Option<Value>>,
     by_id: BTreeMap<&'a str, Delivery>,
     /// The result that the next answer depends on.
     latest: Option<Delivery>,
@@ -40,6 +40,16 @@ struct Runner<'a> {
 impl Scenario {
     pub fn run(&self, revision: Revision) -> Result<Run> {
         let backends = self.prepare()?;
+        let entries = self.script.servers.iter().map(|server| server.get_ref());
+        let stand = |entry: &ServerEntry| Stand {
+            guarded: entry.guarded,
+            transport: entry.transport,
+            speaks: vec![entry.speaks.unwrap_or(revision)],
+            faults: entry.faults.clone(),
+            timeout: Duration::from_secs(entry.timeout_s.into()),
+            ..Stand::new(entry.name.get_ref(), backends[entry.name.get_ref().as_str()].clone())
+        };
+        let stands = entries.map(|entry| (entry.name.get_ref().as_str(), stand(entry))).collect();
         // A paused clock jumps ahead whenever everything waits, so nothing real may be awaited on this runtime.
         let runtime =
             tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?;
@@ -51,7 +61,8 @@ impl Scenario {
                 revision,
                 recorder,
                 host,
-                backends,
+                stands,
+                input: Shared::default(),
                 by_id: BTreeMap::new(),
                 latest: None,
             }
@@ -68,11 +79,15 @@ impl<'a> Runner<'a> {
         let mut parts: Vec<(usize, &Say, bool)> = Vec::new();
         let mut results = Vec::new();
 
-        self.start(script.servers.iter().map(|server| server.get_ref())).await;
+        let names: Vec<&str> =
+            script.servers.iter().map(|server| server.get_ref().name.get_ref().as_str()).collect();
+        self.start(&names).await;
         parts.push((self.recorder.count(), &script.startup.say, !script.startup.show));
         for step in script.steps.iter().map(|step| step.get_ref()) {
             results.push(self.step(step).await?);
-            parts.push((self.recorder.count(), &step.say, step.fold));
+            // Notifications that the step has set off belong to it, so they get a moment to arrive.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            parts.push((self.recorder.count(), &step.say, step.fold || step.restart.is_some()));
         }
         self.host.stop(None).await;
         parts.push((self.recorder.count(), &script.shutdown.say, !script.shutdown.show));
@@ -90,24 +105,34 @@ impl<'a> Runner<'a> {
         Ok(Run { trace: Trace { header, events }, results, narrated })
     }
 
-    async fn start(&mut self, servers: impl Iterator<Item = &ServerEntry>) {
-        let clients = servers.map(|server| (server.name.get_ref().clone(), self.client(server))).collect();
+    async fn start(&mut self, names: &[&str]) {
+        let client = |name: &&str| {
+            Some(((*name).to_owned(), self.stands[name].client(&self.recorder, self.revision)?))
+        };
+        let mut clients: Vec<(String, Client)> = names.iter().filter_map(client).collect();
+        if self.scenario.script.steps.iter().any(|step| step.get_ref().input.is_some()) {
+            let asking = |(name, client): (String, Client)| {
+                (name.clone(), client.asking_user(self.host.form(&name, self.input.clone())))
+            };
+            clients = clients.into_iter().map(asking).collect();
+        }
         self.host.start(clients).await;
     }
 
-    fn client(&self, entry: &ServerEntry) -> Client {
-        let (name, recorder) = (entry.name.get_ref().clone(), self.recorder.clone());
-        let (backend, guarded, speaks) =
-            (self.backends[name.as_str()].clone(), entry.guarded, [self.revision]);
-        let command = format!("{}-server", backend.kind.name());
-        let config = json!({ "mcpServers": { &name: { "command": command } } });
-        let config = What::Config { file: ".mcp.json".to_owned(), entry: config, loaded: true };
-        recorder.record(Event::new(config, Some(&name), None).in_phase(Phase::StartUp));
-        let launcher = move || {
-            let tap = Tap::launch(&recorder, &name, Transport::Stdio, &command);
-            stdio::simulate(backend.server(guarded, &speaks), backend.kind.boot_time(), tap)
-        };
-        Client::new(Box::new(launcher), self.revision, Duration::from_secs(entry.timeout_s.into()))
+    async fn restart(&mut self, step: &Step, caption: &Text) -> Result<()> {
+        let entry = self.scenario.server_for(step, caption)?;
+        let name = entry.name.get_ref().as_str();
+        self.recorder.record(Event::new(What::Scene { title: caption.get_ref().clone() }, Some(name), None));
+        self.host.stop(Some(name)).await;
+        if let Some(stand) = self.stands.get_mut(name) {
+            stand.guarded = step.guarded.unwrap_or(stand.guarded);
+            stand.faults.retain(|_| !step.repair);
+            if step.restore {
+                stand.backend = self.scenario.backend(entry)?;
+            }
+        }
+        self.start(&[name]).await;
+        Ok(())
     }
 
     async fn step(&mut self, step: &'a Step) -> Result<Option<Delivery>> {
@@ -123,6 +148,20 @@ impl<'a> Runner<'a> {
                 self.latest = Some(delivery.clone());
                 Ok(Some(delivery))
             }
+            // What the client makes of these two is in the trace, and nothing later builds on it.
+            Action::List(what) => {
+                if let Some(client) = self.host.client(self.scenario.server_for(step, what)?.name.get_ref()) {
+                    let _ = client.list(&format!("{}/list", what.get_ref())).await;
+                }
+                Ok(None)
+            }
+            Action::Subscribe(uri) => {
+                if let Some(client) = self.host.client(self.scenario.server_for(step, uri)?.name.get_ref()) {
+                    let _ = client.watch(uri.get_ref()).await;
+                }
+                Ok(None)
+            }
+            Action::Restart(caption) => self.restart(step, caption).await.map(|()| None),
             Action::Answer(text) => {
                 let text = match (self.latest.as_ref().filter(|latest| !latest.is_usable()), &step.otherwise)
                 {
@@ -140,8 +179,14 @@ impl<'a> Runner<'a> {
     async fn make_use(&mut self, step: &Step, method: &str, name: &Text) -> Result<Delivery> {
         let server = self.scenario.server_for(step, name)?.name.get_ref();
         let name = name.get_ref();
-        if method == "tools/call" && !self.host.tools(server).iter().any(|tool| tool["name"] == **name) {
-            return Ok(self.host.pass("None of the tools it was given can do this."));
+        if method == "tools/call" {
+            let Some(tool) = self.host.tools(server).iter().find(|tool| tool["name"] == **name) else {
+                return Ok(self.host.pass("None of the tools it was given can do this."));
+            };
+            let description = tool["description"].as_str().unwrap_or_default().to_lowercase();
+            if step.cue.as_ref().is_some_and(|cue| !description.contains(&cue.to_lowercase())) {
+                return Ok(self.host.pass("No tool's description sounds like what was asked."));
+            }
         }
         let mut arguments = json!({});
         if let Some(scripted) = &step.arguments {
@@ -158,7 +203,9 @@ impl<'a> Runner<'a> {
             filled.map_err(|why| self.scenario.wrong(scripted, &why))?;
         }
         let (reason, permission) = (step.why.as_deref(), step.permission.unwrap_or_default());
-        Ok(self.host.carry_out(&Choice { server, method, name, arguments, reason, permission }).await)
+        let choice = Choice { server, method, name, arguments, reason, permission };
+        *self.input.lock() = step.input.clone().map(Value::Object);
+        Ok(if step.reuse { self.host.reuse(&choice).await } else { self.host.carry_out(&choice).await })
     }
 
     fn text_of(&self, id: &str) -> Result<&str, String> {

@@ -45,10 +45,6 @@ impl<'a> Call<'a> {
     pub fn changed(&mut self, uri: &str) {
         self.effects.push(Effect::Changed(uri.to_owned()));
     }
-
-    pub fn now_holds(&mut self, state: Value) {
-        self.effects.push(Effect::State(state));
-    }
 }
 
 /// State that several handlers share.

@@ -22,7 +22,8 @@ impl Onlooker {
     pub(super) fn time_for(&self, effect: &Effect) -> Duration {
         match (self, effect) {
             (Self::Simulation(_), Effect::Work(_, ms)) => Duration::from_millis(*ms),
-            (Self::Simulation(_), Effect::Send(_)) => WRITING,
+            (Self::Simulation(_), Effect::Send(_) | Effect::Write(_)) => WRITING,
+            (_, Effect::Wait(time)) => *time,
             _ => Duration::ZERO,
         }
     }

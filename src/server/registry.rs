@@ -12,6 +12,7 @@ pub struct Registry {
     pub(super) tools: Vec<(Tool, Handler<ToolResult>)>,
     pub(super) resources: Vec<(Resource, Handler<String>)>,
     pub(super) prompts: Vec<(Prompt, Handler<String>)>,
+    pub(super) state: Option<Box<dyn Fn() -> Value + Send>>,
 }
 
 impl Registry {
@@ -30,6 +31,11 @@ impl Registry {
     pub fn prompt(mut self, prompt: Prompt, handler: Handler<String>) -> Self {
         self.prompts.push((prompt, handler));
         self
+    }
+
+    /// Lets a simulation look at what the server holds. No client ever can.
+    pub fn showing(self, state: impl Fn() -> Value + Send + 'static) -> Self {
+        Self { state: Some(Box::new(state)), ..self }
     }
 
     /// The names that `method` can be used with.

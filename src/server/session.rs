@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::Effect;
 use crate::protocol::{Message, RequestId, Revision, RpcError, code, meta};
 
 /// The name under which a handler's question, and the user's answer to it, travel.
@@ -115,16 +116,20 @@ impl Session {
         self.watches.retain(|(watched, _)| watched != uri);
     }
 
-    /// The notifications owed for a change to `uri`. They carry no content: the client must read again.
-    pub(super) fn notices(&self, uri: &str) -> Vec<Value> {
-        let notice = |listen: &Option<RequestId>| {
+    /// The notifications owed for the changes among `effects`. They carry no content: the client must read again.
+    pub(super) fn notices(&self, effects: &[Effect]) -> Vec<Effect> {
+        let notice = |(uri, listen): &(String, Option<RequestId>)| {
             let mut params = json!({ "uri": uri });
             if let Some(id) = listen {
                 params["_meta"] = json!({ meta::SUBSCRIPTION: id });
             }
-            Message::notification("notifications/resources/updated", params).to_json()
+            Effect::Send(Message::notification("notifications/resources/updated", params).to_json())
         };
-        self.watches.iter().filter(|(watched, _)| watched == uri).map(|(_, listen)| notice(listen)).collect()
+        self.watches
+            .iter()
+            .filter(|(uri, _)| effects.contains(&Effect::Changed(uri.clone())))
+            .map(notice)
+            .collect()
     }
 }
 

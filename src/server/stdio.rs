@@ -7,7 +7,7 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{Effect, Onlooker, Server, Session};
+use super::{Effect, Onlooker, Responder, Session};
 use crate::protocol::{Message, RequestId};
 use crate::trace::What;
 use crate::transport::frame::FrameReader;
@@ -52,7 +52,7 @@ impl Agenda {
 
 /// Serves one client, and gives the exit status.
 pub async fn serve(
-    mut server: Server,
+    mut server: impl Responder,
     stdin: impl AsyncRead + Unpin,
     mut stdout: impl AsyncWrite + Unpin,
     onlooker: Onlooker,
@@ -60,12 +60,15 @@ pub async fn serve(
     let (mut lines, mut session, mut agenda) =
         (FrameReader::new(stdin), Session::default(), Agenda::default());
     let mut open = true;
+    agenda.add(None, server.start(), &onlooker);
     loop {
         tokio::select! {
             biased;
             Some(effect) = agenda.next(), if !agenda.items.is_empty() => {
                 let bytes = match effect {
                     Effect::Send(message) => format!("{message}\n").into_bytes(),
+                    Effect::Write(text) => text.into_bytes(),
+                    Effect::Exit(status) => return status,
                     other => {
                         onlooker.see(other);
                         continue;
@@ -98,7 +101,7 @@ pub async fn serve(
 }
 
 /// Runs `server` as if it were a child process that takes `boot` to start, on pipes in memory.
-pub fn simulate(server: Server, boot: Duration, tap: Tap) -> Link {
+pub fn simulate(server: impl Responder, boot: Duration, tap: Tap) -> Link {
     let (to_server, stdin) = tokio::io::duplex(PIPE_BYTES);
     let (stdout, from_server) = tokio::io::duplex(PIPE_BYTES);
     let onlooker = Onlooker::Simulation(tap.clone());

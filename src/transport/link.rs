@@ -4,6 +4,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use super::Tap;
+use crate::trace::What;
 
 /// Starts a server, or opens a connection to one. Each call gives a fresh connection.
 pub type Launcher = Box<dyn FnMut() -> Link + Send>;
@@ -13,6 +14,8 @@ pub enum Incoming {
     Line(Vec<u8>),
     /// An HTTP request was answered with this status and no JSON-RPC response.
     Refused(u16),
+    /// There is no such process or address, so trying again would not help.
+    Unreachable(String),
     /// Nothing more will come, for this reason.
     Lost(String),
 }
@@ -38,6 +41,12 @@ impl Link {
         let (arrived, incoming) = mpsc::channel(16);
         let carrier = tokio::spawn(carrier(Ends { outgoing: to_send, incoming: arrived }));
         Self { tap, outgoing: Some(outgoing), incoming, carrier }
+    }
+
+    /// A link to a server that could not be started.
+    pub fn unreachable(tap: Tap, reason: String) -> Self {
+        tap.note(What::Unreachable { reason: reason.clone() });
+        Self::new(tap, |ends| async move { drop(ends.incoming.send(Incoming::Unreachable(reason)).await) })
     }
 
     /// Sending cannot fail here: if the server is gone, the next [`Link::receive`] says so.

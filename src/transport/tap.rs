@@ -59,7 +59,6 @@ impl Tap {
         let mut place = self.place();
         match what {
             What::Close | What::Signal { .. } => place.phase = Phase::Shutdown,
-            What::Timeout { .. } => place.waiting.clear(),
             _ => {}
         }
         let stage = matches!(what, What::Run(_)).then_some(Stage::Run);

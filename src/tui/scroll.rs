@@ -8,12 +8,13 @@ pub struct Scroll {
     offset: usize,
     /// The largest useful offset, as of the last drawing.
     limit: usize,
+    rows: usize,
 }
 
 impl Scroll {
     /// Exactly `rows` lines.
     pub fn window(&mut self, lines: Vec<Line>, rows: usize) -> Vec<Line> {
-        self.limit = lines.len().saturating_sub(rows);
+        (self.limit, self.rows) = (lines.len().saturating_sub(rows), rows);
         self.offset = self.offset.min(self.limit);
         lines.into_iter().skip(self.offset).chain(std::iter::repeat(Line::default())).take(rows).collect()
     }
@@ -27,6 +28,8 @@ impl Scroll {
         match action {
             Action::Up => self.offset = self.offset.saturating_sub(1),
             Action::Down => self.offset = self.limit.min(self.offset + 1),
+            Action::PageUp => self.offset = self.offset.saturating_sub(self.rows.saturating_sub(1)),
+            Action::PageDown => self.offset = self.limit.min(self.offset + self.rows.saturating_sub(1)),
             _ => {}
         }
     }
@@ -38,6 +41,15 @@ impl Scroll {
             Action::Down,
             "scroll",
             help,
+        )
+    }
+
+    pub fn offer_pages(&self, offers: Offers) -> Offers {
+        offers.when(self.offset > 0, Action::PageUp, "", "Scroll up a page").when(
+            self.offset < self.limit,
+            Action::PageDown,
+            "",
+            "Scroll down a page",
         )
     }
 

@@ -9,9 +9,11 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::keys::{Action, Offers};
+use super::page::Page;
 use super::screen::{Context, Go, Screen, Size};
 use super::scroll::Scroll;
 use crate::protocol::Revision;
+use crate::render::findings;
 use crate::render::flow::Flow;
 use crate::render::ink::Line;
 use crate::scenario::Scenario;
@@ -28,6 +30,8 @@ pub struct Viewer {
     raw: bool,
     /// The lanes are hidden, to leave more room for the data.
     zoomed: bool,
+    /// What the host knows stands in place of the data.
+    knowledge: bool,
     scroll: Scroll,
 }
 
@@ -50,6 +54,7 @@ impl Viewer {
             unfolded: false,
             raw: false,
             zoomed: false,
+            knowledge: false,
             scroll: Scroll::default(),
         })
     }
@@ -90,10 +95,21 @@ impl Screen for Viewer {
         self.scroll
             .offer(offers)
             .when(
-                is_message,
+                self.flow.finding(self.at()).is_some(),
+                Action::Findings,
+                "diagnosis",
+                "See what went wrong here, and how to fix it",
+            )
+            .when(
+                is_message && !self.knowledge,
                 Action::Raw,
                 if self.raw { "formatted" } else { "raw bytes" },
                 "Show the message as it travelled, or formatted",
+            )
+            .add(
+                Action::Knowledge,
+                if self.knowledge { "data" } else { "host" },
+                "Show what the host knows at this step, or the data",
             )
             .add(
                 Action::Zoom,
@@ -119,6 +135,18 @@ impl Screen for Viewer {
             Action::Last => self.go_to(usize::MAX),
             Action::Raw => self.raw = !self.raw,
             Action::Zoom => self.zoomed = !self.zoomed,
+            Action::Knowledge => (self.knowledge, self.scroll) = (!self.knowledge, Scroll::default()),
+            Action::Findings => {
+                let (flow, at) = (Rc::clone(&self.flow), self.at());
+                let cards = move |columns: usize| {
+                    let here = flow.findings.iter().filter(|finding| finding.at == at);
+                    here.flat_map(|finding| {
+                        findings::card(finding, columns).into_iter().chain([Line::default()])
+                    })
+                    .collect()
+                };
+                return Ok(Go::open(Page::new("What the rules find at this step", cards)));
+            }
             Action::Unfold => self.toggle_folds(),
             Action::Jump => {
                 self.scroll = Scroll::default();

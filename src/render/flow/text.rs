@@ -2,6 +2,7 @@
 
 use super::lanes::Lanes;
 use super::{Flow, counted, detail};
+use crate::render::findings;
 use crate::render::ink::{Line, Tone, paragraph, rule};
 use crate::trace::Event;
 
@@ -32,6 +33,10 @@ pub fn page(flow: &Flow, steps: &[usize], columns: usize) -> Vec<Line> {
         lines.extend(detail::body(flow, *at, columns - 2).iter().map(|line| line.indent(2)));
         lines.push(Line::default());
         lines.extend(paragraph(flow.narration(*at), Tone::Plain, columns));
+        for finding in flow.findings.iter().filter(|finding| finding.at == *at) {
+            lines.push(Line::default());
+            lines.extend(findings::card(finding, columns));
+        }
     }
     lines
 }

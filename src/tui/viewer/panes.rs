@@ -1,8 +1,9 @@
 //! Draws the viewer: lanes above, the data in the middle, narration below.
 
 use super::Viewer;
-use crate::render::flow::detail;
+use crate::render::findings;
 use crate::render::flow::lanes::Lanes;
+use crate::render::flow::{detail, knowledge};
 use crate::render::ink::{Line, Tone, paragraph, rule};
 use crate::render::json;
 use crate::trace::{Event, Phase, Stage};
@@ -66,7 +67,10 @@ impl Viewer {
         let mut lines =
             vec![lanes.brace().indent(2), lanes.names(Some(&self.flow.step(self.at()))).indent(2)];
         for n in (cursor + 1).saturating_sub(rows - 2)..=cursor {
-            let pointer = Line::of(if n == cursor { "▶ " } else { "  " }, Tone::Wire);
+            let mark = self.flow.finding(self.steps[n]).map(|finding| findings::sign(finding.rule.severity));
+            let pointer = Line::of(if n == cursor { "▶" } else { " " }, Tone::Wire)
+                .then(&mark.unwrap_or_default())
+                .fit(2);
             lines.push(pointer.then(&lanes.row(
                 &self.flow,
                 &self.flow.step(self.steps[n]),
@@ -80,9 +84,13 @@ impl Viewer {
 
     fn data(&mut self, columns: usize, rows: usize) -> Vec<Line> {
         let mut body = match self.flow.event(self.at()).wire() {
+            _ if self.knowledge => knowledge::lines(&self.flow, self.at(), columns - 1),
             Some(wire) if self.raw => detail::raw(wire, columns - 1),
             _ => detail::body(&self.flow, self.at(), columns - 1),
         };
+        if let Some(finding) = self.flow.finding(self.at()).filter(|_| !self.knowledge) {
+            body.splice(0..0, findings::headline(finding).wrap(columns - 1));
+        }
         if body.len() >= rows {
             body = json::tighten(body);
         }
@@ -90,9 +98,12 @@ impl Viewer {
             body.insert(0, Line::default());
         }
         let window = self.scroll.window(body, rows - 1);
-        std::iter::once(rule(&detail::caption(&self.flow, self.at()), columns))
-            .chain(window.iter().map(|line| line.indent(1)))
-            .collect()
+        let caption = if self.knowledge {
+            Line::of("What the host knows", Tone::Strong)
+        } else {
+            detail::caption(&self.flow, self.at())
+        };
+        std::iter::once(rule(&caption, columns)).chain(window.iter().map(|line| line.indent(1))).collect()
     }
 }
 

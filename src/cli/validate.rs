@@ -1,0 +1,30 @@
+//! `mcplings validate`: runs scenarios, and checks what they say about themselves.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Console, Status};
+use crate::course;
+use crate::render::ink::{Line, Tone};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  mcplings validate\n  mcplings validate my-course")]
+pub struct Args {
+    /// A folder of scenarios, or a course folder [default: the built-in course]
+    dir: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    let report = course::validate(args.dir.as_deref())?;
+    let mut lines = Vec::new();
+    for problem in &report.problems {
+        lines.extend(super::console::labelled("✘ ", Tone::Bad, &format!("{problem:#}")));
+        lines.push(Line::default());
+    }
+    let verdict =
+        if report.problems.is_empty() { Line::of("✔ ", Tone::Good) } else { Line::of("✘ ", Tone::Bad) };
+    lines.push(verdict.with(report.summary(), Tone::Plain));
+    console.print_lines(&lines)?;
+    Ok(if report.problems.is_empty() { Status::Fine } else { Status::AtFault })
+}

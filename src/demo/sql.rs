@@ -1,0 +1,160 @@
+//! SQLite in a box. Whatever SQL is run here, it cannot touch a file, or run or grow without bound.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use rusqlite::fallible_iterator::FallibleIterator;
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{Batch, Connection, ErrorCode, params_from_iter};
+
+const MAX_ROWS: usize = 100;
+/// In hundreds of SQLite's instructions.
+const MAX_WORK: u32 = 20_000;
+/// One instruction can be slow by itself, so counting them is not quite enough.
+const MAX_TIME: Duration = Duration::from_secs(2);
+const BOUNDS: &str =
+    "PRAGMA temp_store = MEMORY; PRAGMA max_page_count = 2048; PRAGMA hard_heap_limit = 134217728;";
+
+pub struct Sandbox(RefCell<Connection>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    ReadWrite,
+}
+
+/// What the first statement that has columns returned, and how many rows all of them changed.
+#[derive(Debug, Default)]
+pub struct Rows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub cut: bool,
+    pub changed: u64,
+}
+
+impl Sandbox {
+    pub fn new() -> Result<Self, String> {
+        let open = || -> rusqlite::Result<Connection> {
+            let connection = Connection::open_in_memory()?;
+            connection.execute_batch(BOUNDS)?;
+            // With no room to attach a database, VACUUM INTO has no way to a file either.
+            connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+            connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, 20_000)?;
+            connection.set_limit(Limit::SQLITE_LIMIT_COLUMN, 50)?;
+            connection.set_limit(Limit::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 100)?;
+            Ok(connection)
+        };
+        open().map(RefCell::new).map(Self).map_err(|error| error.to_string())
+    }
+
+    /// Runs every statement in `sql`, as a careless server would. `values` fill the placeholders.
+    pub fn run(&self, sql: &str, values: &[Value], access: Access) -> Result<Rows, String> {
+        self.try_run(sql, values, access).map_err(|error| match error {
+            _ if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => {
+                "the statement did too much work".to_owned()
+            }
+            rusqlite::Error::SqlInputError { msg, .. } => msg,
+            error => error.to_string(),
+        })
+    }
+
+    fn try_run(&self, sql: &str, values: &[Value], access: Access) -> rusqlite::Result<Rows> {
+        let mut connection = self.0.borrow_mut();
+        let (mut work, start, before) = (0, Instant::now(), connection.total_changes());
+        let exhausted = move || {
+            work += 1;
+            work > MAX_WORK || start.elapsed() > MAX_TIME
+        };
+        connection.progress_handler(100, Some(exhausted))?;
+        connection.authorizer(Some(move |context: AuthContext<'_>| authorize(context.action, access)))?;
+        let (mut batch, mut found) = (Batch::new(&connection, sql), Rows::default());
+        while let Some(mut statement) = batch.next()? {
+            let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+            let mut rows = statement.query(params_from_iter(values))?;
+            let mut kept = Vec::new();
+            while let Some(row) = rows.next()?.filter(|_| kept.len() <= MAX_ROWS) {
+                kept.push(
+                    (0..columns.len())
+                        .map(|n| row.get_ref(n).map(cell))
+                        .collect::<rusqlite::Result<Vec<_>>>()?,
+                );
+            }
+            if found.columns.is_empty() {
+                let cut = kept.len() > MAX_ROWS;
+                kept.truncate(MAX_ROWS);
+                found = Rows { columns, rows: kept, cut, changed: 0 };
+            }
+        }
+        Ok(Rows { changed: connection.total_changes() - before, ..found })
+    }
+}
+
+/// SQLite calls ATTACH a read-only statement, so each action is judged here instead.
+fn authorize(action: AuthAction<'_>, access: Access) -> Authorization {
+    use AuthAction::*;
+    let allowed = match action {
+        Select | Read { .. } | Function { .. } | Recursive => true,
+        Pragma { pragma_name, .. } => pragma_name == "table_info",
+        Insert { .. }
+        | Update { .. }
+        | Delete { .. }
+        | CreateTable { .. }
+        | DropTable { .. }
+        | AlterTable { .. }
+        | CreateIndex { .. }
+        | DropIndex { .. }
+        | Reindex { .. }
+        | Transaction { .. } => access == Access::ReadWrite,
+        _ => false,
+    };
+    if allowed { Authorization::Allow } else { Authorization::Deny }
+}
+
+fn cell(value: ValueRef<'_>) -> String {
+    match value {
+        ValueRef::Null => "NULL".to_owned(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => number.to_string(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).chars().take(500).collect(),
+        ValueRef::Blob(bytes) => format!("({} bytes)", bytes.len()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_statement_reaches_a_file() {
+        let (sandbox, folder) = (Sandbox::new().unwrap(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("out.db").display().to_string();
+        for sql in [
+            format!("ATTACH '{path}' AS a"),
+            format!("VACUUM INTO '{path}'"),
+            format!("SELECT load_extension('{path}')"),
+            "PRAGMA temp_store = FILE".into(),
+        ] {
+            assert!(sandbox.run(&sql, &[], Access::ReadWrite).is_err(), "{sql}");
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    }
+
+    #[test]
+    fn nothing_runs_or_grows_without_bound() {
+        let sandbox = Sandbox::new().unwrap();
+        let run = |sql: &str| {
+            sandbox.run(
+                &sql.replace("ENDLESS", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"),
+                &[],
+                Access::ReadWrite,
+            )
+        };
+        assert!(run("ENDLESS SELECT count(*) FROM n").unwrap_err().contains("too much work"));
+        assert!(run("CREATE TABLE t AS ENDLESS SELECT zeroblob(10000) FROM n").unwrap_err().contains("full"));
+        assert!(run("SELECT zeroblob(1000000000)").unwrap_err().contains("too big"));
+        let listed = run("ENDLESS SELECT i FROM n").unwrap();
+        assert_eq!((listed.rows.len(), listed.cut), (MAX_ROWS, true));
+    }
+}

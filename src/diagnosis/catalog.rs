@@ -1,0 +1,186 @@
+//! Every rule: what it means, whose fault it is, and what to do about it. The ids are a contract.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub layer: Layer,
+    /// The id of the lesson to read.
+    pub lesson: &'static str,
+    pub summary: &'static str,
+    pub fix: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Worth knowing, but a healthy server can cause it.
+    Note,
+}
+
+/// Where to make the change. A wrong config entry is the host's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Host,
+    Client,
+    Server,
+}
+
+impl Layer {
+    pub fn name(self) -> &'static str {
+        ["host", "client", "server"][self as usize]
+    }
+}
+
+macro_rules! rules {
+    ($($name:ident $id:literal $severity:ident $layer:ident $lesson:literal $summary:literal $fix:literal;)*) => {
+        $(pub static $name: Rule =
+            Rule { id: $id, severity: Severity::$severity, layer: Layer::$layer, lesson: $lesson, summary: $summary, fix: $fix };)*
+
+        #[cfg(test)]
+        pub static ALL: &[&Rule] = &[$(&$name),*];
+    };
+}
+
+rules! {
+    NOT_CONFIGURED "not-configured" Error Host "mini-project"
+        "The server's entry is in a file that the host does not read"
+        "Move the entry to .mcp.json, or add it with `claude mcp add`.";
+    TOOL_NOT_CHOSEN "tool-not-chosen" Note Host "debugging"
+        "The model picked no tool"
+        "Check that the tool is listed and allowed, and that its description says what it is for.";
+    COMMAND_NOT_FOUND "command-not-found" Error Host "lifecycle"
+        "The server's command does not exist"
+        "Install it, or give its full path: a host's PATH may differ from your shell's.";
+    MISSING_DEPENDENCY "missing-dependency" Error Server "lifecycle"
+        "The server needs a package that is not installed"
+        "Install its dependencies for the very interpreter that the command starts.";
+    MISSING_ENV_VAR "missing-env-var" Error Host "lifecycle"
+        "The server needs an environment variable that is not set"
+        "Set it under `env` in the server's config entry.";
+    WRONG_WORKING_DIRECTORY "wrong-working-directory" Error Host "lifecycle"
+        "The server looks for a file by a relative path"
+        "Use absolute paths: the server starts in the host's folder, not in its own.";
+    EXITS_AT_LAUNCH "exits-at-launch" Error Server "lifecycle"
+        "The server ends before it has answered anything"
+        "Run its command in a terminal and read what it says. It must keep reading stdin.";
+    STDOUT_POLLUTION "stdout-pollution" Error Server "json-rpc"
+        "Something on stdout is not an MCP message"
+        "Send logs to stderr: `console.error`, or `print(…, file=sys.stderr)`.";
+    MULTILINE_JSON "multiline-json" Error Server "json-rpc"
+        "A message is spread over several lines"
+        "Write compact JSON, one message a line. Turn indentation off.";
+    CONTENT_LENGTH_FRAMING "content-length-framing" Error Server "json-rpc"
+        "The server frames messages with Content-Length headers"
+        "That is the language server protocol's way. MCP has one message a line, and no headers.";
+    UNFLUSHED_STDOUT "unflushed-stdout" Error Server "json-rpc"
+        "Replies do not arrive whole until the server ends"
+        "End each message with a line feed, and flush stdout after it.";
+    NON_UTF8_OUTPUT "non-utf8-output" Error Server "json-rpc"
+        "The server's output is not UTF-8"
+        "Write stdout as UTF-8 with no byte order mark, whatever the system's code page is.";
+    OVERSIZED_MESSAGE "oversized-message" Error Server "json-rpc"
+        "A line passes the limit of 16 MiB"
+        "End each message with a line feed, and page or cut large results.";
+    WRONG_TRANSPORT "wrong-transport" Error Host "stateless"
+        "The server does not speak the transport that was tried"
+        "Give a stdio server's command, or an HTTP server's MCP endpoint (often /mcp). The old HTTP+SSE and WebSocket are not supported here.";
+    NO_REPLY "no-reply" Error Server "debugging"
+        "A request got no reply in time"
+        "See whether the server is stuck or only slow. Slow work needs to be made quicker, split up, or given a longer timeout.";
+    ID_MISMATCH "id-mismatch" Error Server "json-rpc"
+        "A response does not carry its request's id"
+        "Copy the id exactly, with its type: 1 is not \"1\". Answer each request once.";
+    REPLY_TO_NOTIFICATION "reply-to-notification" Error Server "json-rpc"
+        "The server answers a notification"
+        "Send nothing for a message that has no id, even if its method is unknown.";
+    MISSING_RESULT_FIELDS "missing-result-fields" Error Server "results"
+        "A result lacks a field that it must have"
+        "Add the field, as the revision in use defines it.";
+    INVALID_MESSAGE "invalid-message" Error Server "json-rpc"
+        "A message breaks the rules of JSON-RPC"
+        "Every message needs \"jsonrpc\": \"2.0\", and a response exactly one of result and error.";
+    INVALID_REQUEST "invalid-request" Error Client "json-rpc"
+        "The client sent something that is not a valid message"
+        "Send one JSON object a line, with \"jsonrpc\": \"2.0\" and a method.";
+    MISSING_HANDSHAKE "missing-handshake" Error Client "lifecycle"
+        "A request came before `initialize`, and without `_meta`"
+        "Open with the handshake, or put the revision and capabilities in each request's `_meta`.";
+    VERSION_MISMATCH "version-mismatch" Error Server "lifecycle"
+        "The two sides have no revision in common"
+        "Answer with a real MCP revision: the client's if the server knows it. Updating the SDK usually does it.";
+    OPENING_REFUSED "opening-refused" Error Server "lifecycle"
+        "The server refuses to open a connection"
+        "Read its error. It must answer `initialize`, or `server/discover` from 2026-07-28.";
+    EXITS_ON_UNKNOWN_METHOD "exits-on-unknown-method" Error Server "stateless"
+        "The server exits on a method that it does not know"
+        "Answer with error -32601 and keep running. Hosts now probe with `server/discover` first.";
+    MISSING_TOOLS_CAPABILITY "missing-tools-capability" Error Server "lifecycle"
+        "The server has tools, but does not declare them"
+        "Put \"tools\": {} in its capabilities, or hosts will never ask for the list.";
+    NOTHING_OFFERED "nothing-offered" Note Server "debugging"
+        "The server is connected, but offers nothing"
+        "If it should have tools, check that it declares `tools` and that its list is not empty.";
+    UNREACHABLE "unreachable" Error Host "stateless"
+        "The server cannot be reached, or fails at the HTTP level"
+        "Check that it is running, and that the URL's host, port and path are right.";
+    NEEDS_AUTH "needs-auth" Error Host "stateless"
+        "The server wants credentials"
+        "Send a valid token in the Authorization header. OAuth sign-in is not supported here; do that in your host.";
+    SLOW_START "slow-start" Warning Server "lifecycle"
+        "The server takes over 10 seconds to answer its first request"
+        "Answer first and do slow set-up later, or install it instead of downloading it at each start.";
+    LIST_FAILED "list-failed" Error Server "server-anatomy"
+        "The server declares a capability, but fails to list it"
+        "Implement the list method, or stop declaring the capability.";
+    INVALID_INPUT_SCHEMA "invalid-input-schema" Error Server "input-schemas"
+        "A tool's inputSchema is not a valid schema of an object"
+        "Use {\"type\": \"object\", \"properties\": {…}, \"required\": […]}.";
+    ENDLESS_PAGINATION "endless-pagination" Error Server "server-anatomy"
+        "A list never reaches its last page"
+        "Honour `cursor`, and leave `nextCursor` out of the last page.";
+    INVALID_TOOL_NAME "invalid-tool-name" Warning Server "primitives"
+        "A tool's name may be refused by hosts"
+        "Use 1 to 128 ASCII letters, digits, `_`, `-` and `.`.";
+    DUPLICATE_TOOL_NAME "duplicate-tool-name" Warning Server "primitives"
+        "Two tools have the same name"
+        "Give each its own: a call can reach only one of them.";
+    VAGUE_DESCRIPTION "vague-description" Note Server "input-schemas"
+        "A tool's description says too little for a model to choose by"
+        "Say what the tool does, and when to use it.";
+    MALFORMED_TOOL_RESULT "malformed-tool-result" Error Server "results"
+        "A tool's result has the wrong shape"
+        "Return {\"content\": [{\"type\": \"text\", \"text\": \"…\"}]}: an array, even for one block.";
+    OUTPUT_SCHEMA_VIOLATION "output-schema-violation" Error Server "results"
+        "A tool's result does not fit its outputSchema"
+        "Return `structuredContent` that fits the schema, or remove the schema.";
+    CRASH_ON_CALL "crash-on-call" Error Server "errors"
+        "The server exits in the middle of its work"
+        "Catch the failure in the handler, and return a result with `isError: true`.";
+    OVERSIZED_OUTPUT "oversized-output" Warning Server "security"
+        "A result has over 100,000 characters"
+        "Limit, page or sum up the result: it all goes into the model's context.";
+    HANDLER_EXCEPTION "handler-exception" Note Server "errors"
+        "A handler threw an exception"
+        "Find the line in the stack trace on stderr, and handle the case there.";
+    TOOL_ERROR "tool-error" Note Server "errors"
+        "A tool reported a failure; the protocol worked"
+        "Read its text: the cause is in the arguments, or in what the tool works on.";
+    REQUEST_REFUSED "request-refused" Note Server "errors"
+        "The server answered with a JSON-RPC error"
+        "Check the name and the arguments against a fresh list.";
+    EMPTY_RESULT "empty-result" Note Server "results"
+        "A tool returned no content, which is valid but useless"
+        "Always return a block of text, even if it only says that nothing was found.";
+    UNREADABLE_RESULT "unreadable-result" Note Server "results"
+        "A tool's text is a dump of internal objects"
+        "Return the values themselves, as prose or as JSON with meaningful keys.";
+    NO_EXIT_ON_EOF "no-exit-on-eof" Warning Server "lifecycle"
+        "The server keeps running after its stdin is closed"
+        "Exit at the end of input; timers and open connections often keep a process alive.";
+}

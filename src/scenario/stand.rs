@@ -1,0 +1,92 @@
+//! A teaching server as it is set up for one run: its data, its guards, its transport and its faults.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::client::Client;
+use crate::demo::Backend;
+use crate::protocol::Revision;
+use crate::server::faulty::Faulty;
+use crate::server::http::Endpoint;
+use crate::server::{Onlooker, stdio};
+use crate::trace::{Event, Http, Phase, Recorder, Transport, What};
+use crate::transport::fault::{Fault, FaultKind};
+use crate::transport::{Link, Tap, http};
+
+#[derive(Clone)]
+pub struct Stand {
+    pub name: String,
+    pub backend: Backend,
+    pub guarded: bool,
+    pub transport: Transport,
+    pub speaks: Vec<Revision>,
+    pub faults: Vec<Fault>,
+    /// How long its client waits for a reply.
+    pub timeout: Duration,
+}
+
+impl Stand {
+    /// A healthy, guarded server on stdio that speaks every revision.
+    pub fn new(name: &str, backend: Backend) -> Self {
+        let (speaks, timeout) = (Revision::ALL.to_vec(), Duration::from_secs(30));
+        Self {
+            name: name.to_owned(),
+            backend,
+            guarded: true,
+            transport: Transport::Stdio,
+            speaks,
+            faults: Vec::new(),
+            timeout,
+        }
+    }
+
+    /// Reads the server's config entry, as a host would, and gives a client for it if the entry counts.
+    pub fn client(&self, recorder: &Recorder, revision: Revision) -> Option<Client> {
+        let loaded = !self.has(FaultKind::WrongConfigFile);
+        let file = if loaded { ".mcp.json" } else { "~/.claude/settings.json" }.to_owned();
+        let entry = match self.transport {
+            Transport::Stdio => json!({ "command": self.target() }),
+            Transport::Http => json!({ "type": "http", "url": self.target() }),
+        };
+        let config = What::Config { file, entry: json!({ "mcpServers": { &self.name: entry } }), loaded };
+        recorder.record(Event::new(config, Some(&self.name), None).in_phase(Phase::StartUp));
+        let (stand, recorder) = (self.clone(), recorder.clone());
+        loaded.then(|| Client::new(Box::new(move || stand.launch(&recorder)), revision, self.timeout))
+    }
+
+    pub fn server(&self) -> Faulty {
+        Faulty::new(self.backend.server(self.guarded, &self.speaks), &self.faults)
+    }
+
+    fn launch(&self, recorder: &Recorder) -> Link {
+        let target = self.target();
+        let tap = Tap::launch(recorder, &self.name, self.transport, &target);
+        match self.transport {
+            _ if self.has(FaultKind::CommandNotFound) => {
+                Link::unreachable(tap, format!("cannot start {target}: command not found"))
+            }
+            Transport::Stdio => stdio::simulate(self.server(), self.backend.kind.boot_time(), tap),
+            Transport::Http => {
+                let endpoint =
+                    Endpoint::new(self.server(), Onlooker::Simulation(tap.clone()), recorder.count() as u64);
+                http::link(
+                    tap,
+                    Http { url: Some(target), ..Http::default() }.with("Authorization", "Bearer ***"),
+                    endpoint.courier(),
+                )
+            }
+        }
+    }
+
+    fn target(&self) -> String {
+        match self.transport {
+            Transport::Stdio => format!("{}-server", self.backend.kind.name()),
+            Transport::Http => format!("https://{}.example.com/mcp", self.backend.kind.name()),
+        }
+    }
+
+    fn has(&self, kind: FaultKind) -> bool {
+        self.faults.iter().any(|fault| fault.kind == kind)
+    }
+}

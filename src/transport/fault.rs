@@ -1,0 +1,104 @@
+//! The closed list of ways in which a teaching server can be broken on purpose.
+
+use clap::ValueEnum;
+use serde::Deserialize;
+
+use crate::trace::Transport;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    /// Its entry is in a file that the host does not read
+    #[value(skip)]
+    WrongConfigFile,
+    /// Its command does not exist
+    #[value(skip)]
+    CommandNotFound,
+    /// Exits at launch, for want of a package
+    MissingDependency,
+    /// Exits at launch, for want of an environment variable
+    MissingEnvVar,
+    /// Reads requests and never answers
+    NoReply,
+    /// Prints a log line on stdout
+    StdoutPollution,
+    /// Spreads each message over several lines
+    MultilineJson,
+    /// Answers with the wrong id
+    WrongId,
+    /// Exits on a method that it does not know
+    ExitOnUnknownMethod,
+    /// Exits in the middle of a call
+    Crash,
+    /// Answers HTTP 401
+    ExpiredToken,
+    /// Has tools, but does not declare them
+    UndeclaredTools,
+    /// Describes every tool in the same two words
+    VagueDescriptions,
+    /// Lists tools that it no longer has
+    ToolRemoved,
+    /// The handler throws
+    HandlerThrows,
+    /// The handler cannot reach its backend
+    BackendDown,
+    /// Returns `content: []`
+    EmptyResult,
+    /// Returns one block where an array belongs
+    MalformedResult,
+    /// Returns a dump of its internal objects
+    RawDump,
+    /// Takes 45 seconds
+    Slow,
+    /// Is off by one: loses the last row, or miscounts
+    WrongResult,
+    /// Serves a resource's first version for ever, and announces no change
+    StaleCache,
+}
+
+/// A fault, and the requests that it strikes.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub method: Option<String>,
+    /// Only this one of the matching requests, counted from 1.
+    pub occurrence: Option<u32>,
+}
+
+impl FaultKind {
+    /// The transport that it needs, if it cannot happen on both.
+    pub fn needs(self) -> Option<Transport> {
+        use FaultKind::*;
+        match self {
+            CommandNotFound | MissingDependency | MissingEnvVar | StdoutPollution | MultilineJson
+            | ExitOnUnknownMethod | Crash => Some(Transport::Stdio),
+            ExpiredToken => Some(Transport::Http),
+            _ => None,
+        }
+    }
+}
+
+impl Fault {
+    pub fn always(kind: FaultKind) -> Self {
+        Self { kind, method: None, occurrence: None }
+    }
+
+    /// With no method named, a fault in a tool strikes every call, and any other fault every request.
+    pub fn matches(&self, method: &str) -> bool {
+        use FaultKind::*;
+        let in_a_tool = matches!(
+            self.kind,
+            Crash
+                | ToolRemoved
+                | HandlerThrows
+                | BackendDown
+                | EmptyResult
+                | MalformedResult
+                | RawDump
+                | Slow
+                | WrongResult
+        );
+        self.method.as_deref().or(in_a_tool.then_some("tools/call")).is_none_or(|wanted| wanted == method)
+    }
+}
