@@ -96,7 +96,9 @@ impl Host {
             let filled = input.lock().clone();
             let question =
                 format!("{server} wants to know: {}", question["message"].as_str().unwrap_or_default());
-            let reply = filled.as_ref().map_or("No".to_owned(), Value::to_string);
+            let field = |(name, value): (&String, &Value)| format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            let fields = filled.as_ref().and_then(Value::as_object).map(|fields| fields.iter().map(field).collect::<Vec<_>>());
+            let reply = fields.map_or("No".to_owned(), |fields| fields.join("\n"));
             recorder.record(Event::new(What::Consult { question, reply }, Some(&server), None));
             filled.map_or(
                 json!({ "action": "decline" }),
@@ -125,7 +127,7 @@ impl Host {
     pub async fn carry_out(&mut self, choice: &Choice<'_>) -> Delivery {
         self.decide(choice);
         if choice.permission == Permission::Refused {
-            let question = format!("Allow {} to run {}?", choice.server, choice.name);
+            let question = format!("Allow {} to run {} with {}?", choice.server, choice.name, choice.arguments);
             self.record(choice, Stage::Decide, What::Consult { question, reply: "No".to_owned() });
             return Delivery {
                 outcome: Outcome::NotSent,

@@ -59,3 +59,6 @@ pub fn built_in() -> impl Iterator<Item = Source> {
     };
     BUILT_IN.files().map(source)
 }
+
+#[cfg(test)]
+mod tests;

@@ -27,7 +27,7 @@ impl Client {
     ) -> Result<Value, Failure> {
         let id = self.send_request(method, params)?;
         let Ok(result) = timeout(limit, self.response_to(&id)).await else {
-            return Err(self.give_up(&id, method, limit));
+            return Err(self.give_up(&id, method, limit).await);
         };
         let result = result?;
         shape::check(method, &result, self.revision).map_err(Failure::Malformed)?;
@@ -49,7 +49,14 @@ impl Client {
         Ok(id)
     }
 
-    pub(super) fn send(&mut self, message: &Message) -> Result<(), Failure> {
+    /// Nothing comes back for a notification, so this only waits for the transport to take it.
+    pub(super) async fn notify(&mut self, method: &str, params: Value) -> Result<(), Failure> {
+        self.send(&Message::notification(method, params))?;
+        tokio::task::yield_now().await;
+        Ok(())
+    }
+
+    fn send(&mut self, message: &Message) -> Result<(), Failure> {
         // Compact JSON has no raw line feed in it, so one message is always one line.
         self.link()?.send(message.to_json().to_string().into_bytes());
         Ok(())
@@ -120,14 +127,14 @@ impl Client {
     }
 
     /// Stops waiting, and tells the server to stop working (basic/utilities/cancellation).
-    pub(super) fn give_up(&mut self, id: &RequestId, method: &str, after: Duration) -> Failure {
+    pub(super) async fn give_up(&mut self, id: &RequestId, method: &str, after: Duration) -> Failure {
         if let Some(link) = &self.link {
             link.tap.note(What::Timeout { method: method.to_owned(), after_ms: after.as_millis() as u64 });
         }
         // `initialize` may never be cancelled, and a server that ignores the probe would not know the id.
         if !protocol::is_opening(method) {
             let params = json!({ "requestId": id, "reason": "timed out" });
-            let _ = self.send(&Message::notification("notifications/cancelled", params));
+            let _ = self.notify("notifications/cancelled", params).await;
         }
         Failure::Timeout { method: method.to_owned(), after }
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Client, Failure};
-use crate::protocol::{Message, Revision, code};
+use crate::protocol::{Revision, code};
 
 /// An old server may ignore the probe instead of refusing it. Claude Code waits about this long too.
 const PROBE_PATIENCE: Duration = Duration::from_secs(3);
@@ -71,7 +71,7 @@ impl Client {
         let agreed = Revision::named_by(counter).filter(|revision| revision.has().handshake);
         self.revision = agreed.ok_or_else(|| Failure::NoCommonRevision(counter.to_string()))?;
         self.server_capabilities = result["capabilities"].take();
-        self.send(&Message::notification("notifications/initialized", Value::Null))
+        self.notify("notifications/initialized", Value::Null).await
     }
 
     pub(super) fn capabilities(&self) -> Value {

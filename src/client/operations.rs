@@ -74,7 +74,7 @@ impl Client {
             }
             Ok(())
         });
-        acknowledged.await.unwrap_or_else(|_| Err(self.give_up(&id, method, self.timeout)))
+        match acknowledged.await { Ok(verdict) => verdict, Err(_) => Err(self.give_up(&id, method, self.timeout).await) }
     }
 
     /// Listens for a while, and gives the URIs that the server has reported as changed.

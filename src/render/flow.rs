@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use crate::diagnosis::{self, Finding, Reading, Role};
 use crate::protocol::Revision;
 use crate::render::ink::Tone;
-use crate::trace::{Basis, Decision, Event, Outcome, Side, Stage, Status, Trace, Transport, What};
+use crate::trace::{Basis, Decision, Event, Outcome, Phase, Side, Stage, Status, Trace, Transport, What};
 
 pub struct Flow {
     pub trace: Trace,
@@ -105,6 +105,17 @@ impl Flow {
             .unwrap_or_default()
     }
 
+    /// There is no `initialize` in the stateless era, so its phase goes by another name there.
+    pub fn phase_name(&self, at: usize, phase: Phase) -> &'static str {
+        if phase == Phase::Initialize && !self.readings[at].revision.has().handshake { "probe" } else { phase.name() }
+    }
+
+    /// Where an event stands in the seven stages, or else in the six phases.
+    pub fn place(&self, at: usize) -> String {
+        let event = self.event(at);
+        event.stage.map_or_else(|| self.phase_name(at, event.phase).to_owned(), |stage| format!("stage {}", stage.label()))
+    }
+
     pub fn lanes(&self) -> Vec<Lane> {
         let each = 0..self.servers.len().max(1);
         [Lane::User, Lane::Host]
@@ -169,6 +180,7 @@ impl Flow {
                 alone(client, first_line(reason.split(':').next().unwrap_or_default()))
                     .ending(Outcome::ProtocolError)
             }
+            What::Timeout { method, after_ms } if method == "server/discover" => alone(client, format!("gives up the probe after {}", seconds(*after_ms))),
             What::Timeout { after_ms, .. } => {
                 across(Side::Server, format!("no reply in {}", seconds(*after_ms))).ending(Outcome::Broken)
             }

@@ -167,7 +167,7 @@ impl<'a> Runner<'a> {
                 {
                     (None, _) => self.fill(text)?,
                     (Some(_), Some(otherwise)) => self.fill(otherwise)?,
-                    (Some(failed), None) => format!("That did not work. {}", failed.text),
+                    (Some(failed), None) => format!("That did not work: {}", failed.text),
                 };
                 self.host.answer(&text);
                 Ok(Some(Delivery { outcome: Outcome::Ok, text }))

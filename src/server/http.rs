@@ -131,7 +131,9 @@ impl State {
         }
 
         let mut session = known.map(|position| self.sessions[position].1.clone()).unwrap_or_default();
-        let effects = self.server.receive(&mut session, &request.body);
+        let mut effects = self.server.receive(&mut session, &request.body);
+        // The response ends its stream, so any notification must go before it.
+        effects.sort_by_key(|effect| effect.message().is_some_and(|message| message.get("method").is_none()));
         if effects.contains(&Effect::Unauthorized) {
             return Reply::empty(401).with("WWW-Authenticate", "Bearer error=\"invalid_token\"");
         }

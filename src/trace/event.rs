@@ -362,7 +362,7 @@ impl Outcome {
             Self::Ok => "success",
             Self::ToolError => "tool error",
             Self::ProtocolError => "protocol error",
-            Self::Broken => "broken connection",
+            Self::Broken => "no reply",
             Self::NotSent => "nothing sent",
         }
     }

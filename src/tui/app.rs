@@ -65,7 +65,7 @@ impl App {
         let go = match (taken(&own), taken(&common)) {
             (Some(action), _) => screen.act(action, &mut self.context),
             (_, Some(Action::Help)) => {
-                Ok(Go::open(Help::new(&[own, common].concat(), typing, screen.legend())))
+                Ok(Go::open(Help::new(&[own, common].concat(), typing, self.context.look.ascii, screen.legend())))
             }
             (_, Some(Action::Quit)) => {
                 self.stack.clear();
@@ -146,13 +146,12 @@ impl App {
     /// As many of the screen's own keys as fit, and always the way to help and out.
     fn footer(&self, columns: usize) -> Line {
         let typing = self.stack.last().is_some_and(|screen| screen.is_typing());
+        let ascii = self.context.look.ascii;
         let entries = |mut offers: Vec<Offer>| -> Vec<Line> {
             offers.retain(|offer| !offer.word.is_empty());
             let entry = |same: &[Offer]| {
-                let keys: String = same
-                    .iter()
-                    .filter_map(|offer| offer.action.key_names(typing).into_iter().next())
-                    .collect();
+                let keys: Vec<String> = same.iter().filter_map(|offer| offer.action.key_names(typing, ascii).into_iter().next()).collect();
+                let keys = keys.join(if ascii { "/" } else { "" });
                 Line::of(keys, Tone::Strong).with(format!(" {}", same[0].word), Tone::Faint)
             };
             offers.chunk_by(|a, b| a.word == b.word).map(entry).collect()

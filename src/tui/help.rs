@@ -13,9 +13,9 @@ pub struct Help {
 }
 
 impl Help {
-    pub fn new(offers: &[Offer], typing: bool, legend: Vec<Line>) -> Self {
+    pub fn new(offers: &[Offer], typing: bool, ascii: bool, legend: Vec<Line>) -> Self {
         let row = |offer: &Offer| {
-            Line::of(offer.action.key_names(typing).join(" "), Tone::Strong)
+            Line::of(offer.action.key_names(typing, ascii).join(" "), Tone::Strong)
                 .fit(21)
                 .with(offer.help, Tone::Plain)
         };

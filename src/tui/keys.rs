@@ -73,12 +73,12 @@ impl Action {
         })
     }
 
-    pub fn key_names(self, typing: bool) -> Vec<String> {
+    pub fn key_names(self, typing: bool, ascii: bool) -> Vec<String> {
         let name = |key: Key| match key {
-            Plain(KeyCode::Right) => "→".to_owned(),
-            Plain(KeyCode::Left) => "←".to_owned(),
-            Plain(KeyCode::Up) => "↑".to_owned(),
-            Plain(KeyCode::Down) => "↓".to_owned(),
+            Plain(KeyCode::Right) if !ascii => "→".to_owned(),
+            Plain(KeyCode::Left) if !ascii => "←".to_owned(),
+            Plain(KeyCode::Up) if !ascii => "↑".to_owned(),
+            Plain(KeyCode::Down) if !ascii => "↓".to_owned(),
             Plain(KeyCode::Enter) => "Enter".to_owned(),
             Plain(code) => code.to_string().replace("Page ", "Page"),
             Letter(' ') => "Space".to_owned(),

@@ -54,7 +54,7 @@ fn the_answer_follows_the_data_however_the_file_was_saved() {
     home.write("own.toml", OWN.replace(r"a\nb\nc", "a"));
     assert!(home.ok(&["play", "own.toml"]).contains("It has 1 lines."));
     home.write("own.toml", OWN.replace(r#"{ "poem.txt""#, r#"{ "other.txt""#));
-    assert!(home.ok(&["play", "own.toml"]).contains("That did not work. No such file: poem.txt"));
+    assert!(home.ok(&["play", "own.toml"]).contains("That did not work: No such file: poem.txt"));
 }
 
 #[test]
@@ -105,4 +105,28 @@ fn a_mistyped_id_gets_a_suggestion() {
 #[test]
 fn ascii_output_is_ascii() {
     assert!(Home::new().ok(&["play", "lifecycle", "--ascii"]).is_ascii());
+}
+
+#[test]
+fn the_built_in_material_validates() {
+    let report = Home::new().ok(&["validate"]);
+    assert!(report.contains("40 scenarios") && report.contains("0 problems"), "{report}");
+}
+
+#[test]
+fn validate_finds_a_false_claim_and_narration_for_nothing() {
+    let home = Home::new();
+    home.write("mine/claim.toml", format!("{OWN}contains = '4 lines'"));
+    home.write("mine/moment.toml", format!("{OWN}say.reply = 'Never said.'"));
+    let report = home.exits(1, &["validate", "mine"]);
+    assert!(
+        report.contains(r#"this is not in "It has 3 lines.""#) && report.contains("moment.toml:18:5"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_revision_that_makes_no_sense_is_refused() {
+    let error = Home::new().exits(2, &["play", "era-probe", "--protocol", "2025-06-18"]);
+    assert_eq!(error, "error: era-probe does not run in 2025-06-18; it runs in 2026-07-28\n");
 }

@@ -9,7 +9,7 @@ use crate::render::json;
 use crate::trace::{Basis, Decision, Http, Outcome, Permission, Status, Transport, What, Wire};
 
 /// Text beyond this is not read on a screen, and would slow every key press.
-const MAX_TEXT_BYTES: usize = 20_000;
+const MAX_TEXT_BYTES: usize = 4000;
 const LABEL: usize = 12;
 
 /// Who and what, as in `Client 1 → filesystem · request · stdio`.
@@ -48,7 +48,7 @@ pub fn caption(flow: &Flow, at: usize) -> Line {
         _ if event.stage.is_some() => line.push(" · not MCP", Tone::Faint),
         _ => {}
     }
-    if let Some(tone) = outcome_tone(step.outcome).filter(|_| step.stroke != Stroke::Alone) {
+    if let Some(tone) = outcome_tone(step.outcome).filter(|_| step.stroke != Stroke::Alone && !matches!(event.what, What::Http { .. })) {
         line = line.with(" · ", Tone::Plain).with(step.outcome.name(), tone);
     }
     line

@@ -16,7 +16,7 @@ struct Known<'a> {
 
 /// Whether an event changes what this pane shows.
 pub fn is_milestone(what: &What) -> bool {
-    matches!(
+    wants_sign_in(what) ||     matches!(
         what,
         What::Config { .. }
             | What::Launch { .. }
@@ -25,6 +25,10 @@ pub fn is_milestone(what: &What) -> bool {
             | What::Close
             | What::Exit { .. }
     )
+}
+
+fn wants_sign_in(what: &What) -> bool {
+    matches!(what, What::Http { http, .. } if http.status == Some(401))
 }
 
 pub fn lines(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
@@ -72,6 +76,7 @@ impl<'a> Known<'a> {
                 Self { state: None, ..self }
             }
             What::Close | What::Exit { .. } => only("○ disconnected"),
+            _ if wants_sign_in(what) => Self { status: detail::status_line(Status::NeedsAuth, ""), ..self },
             _ => self,
         }
     }

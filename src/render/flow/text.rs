@@ -4,12 +4,6 @@ use super::lanes::Lanes;
 use super::{Flow, counted, detail};
 use crate::render::findings;
 use crate::render::ink::{Line, Tone, paragraph, rule};
-use crate::trace::Event;
-
-/// Where an event stands in the seven stages, or else in the six phases.
-pub fn place(event: &Event) -> String {
-    event.stage.map_or_else(|| event.phase.name().to_owned(), |stage| format!("stage {}", stage.label()))
-}
 
 pub fn page(flow: &Flow, steps: &[usize], columns: usize) -> Vec<Line> {
     let about = Line::of(format!("MCP {} · {}", flow.revision(), counted(steps.len(), "step")), Tone::Faint);
@@ -26,7 +20,7 @@ pub fn page(flow: &Flow, steps: &[usize], columns: usize) -> Vec<Line> {
 
     for (number, at) in (1..).zip(steps) {
         let heading = Line::of(format!("Step {number}"), Tone::Heading)
-            .with(format!(" · {}", place(flow.event(*at))), Tone::Plain);
+            .with(format!(" · {}", flow.place(*at)), Tone::Plain);
         lines.extend([Line::default(), rule(&heading, columns)]);
         lines.extend(detail::caption(flow, *at).wrap(columns));
         lines.push(Line::default());

@@ -48,3 +48,19 @@ fn a_small_window_gets_a_polite_message() {
     User::playing("lifecycle").sized(59, 18).sees("at least 60x18");
     assert_eq!(User::playing("lifecycle").sized(1, 1).screen(), "\n");
 }
+
+#[test]
+fn three_servers_and_what_the_host_knows() {
+    assert_snapshot!(User::playing("parallel-startup").press("End i").screen());
+}
+
+#[test]
+fn the_step_that_went_wrong_is_marked_and_explained() {
+    let mut user = User::playing("malformed-result");
+    while !user.footer().contains("d diagnosis") {
+        assert!(user.footer().contains("next"));
+        user.press("Right");
+    }
+    assert_snapshot!(user.screen());
+    user.press("d").sees("malformed-tool-result").sees("`content` must be an array");
+}

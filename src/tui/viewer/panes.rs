@@ -3,10 +3,10 @@
 use super::Viewer;
 use crate::render::findings;
 use crate::render::flow::lanes::Lanes;
-use crate::render::flow::{detail, knowledge};
+use crate::render::flow::{Flow, detail, knowledge};
 use crate::render::ink::{Line, Tone, paragraph, rule};
 use crate::render::json;
-use crate::trace::{Event, Phase, Stage};
+use crate::trace::{Phase, Stage};
 use crate::tui::screen::Size;
 
 /// From this width on, the data stands beside the lanes with room for its notes.
@@ -18,7 +18,7 @@ const PROSE_COLUMNS: usize = 100;
 impl Viewer {
     pub(super) fn panes(&mut self, size: Size) -> Vec<Line> {
         let mut lines =
-            vec![self.title(size.columns), progress_bar(self.flow.event(self.at()), size.columns)];
+            vec![self.title(size.columns), progress_bar(&self.flow, self.at(), size.columns)];
         let mut narration =
             paragraph(self.flow.narration(self.at()), Tone::Plain, size.columns.min(PROSE_COLUMNS));
         narration.resize(narration.len().clamp(NARRATION_ROWS, size.rows / 3), Line::default());
@@ -89,7 +89,8 @@ impl Viewer {
             _ => detail::body(&self.flow, self.at(), columns - 1),
         };
         if let Some(finding) = self.flow.finding(self.at()).filter(|_| !self.knowledge) {
-            body.splice(0..0, findings::headline(finding).wrap(columns - 1));
+            let gap = (body.len() + 3 < rows).then(Line::default);
+ body.splice(0..0, findings::headline(finding).wrap(columns - 1).into_iter().chain(gap));
         }
         if body.len() >= rows {
             body = json::tighten(body);
@@ -108,10 +109,14 @@ impl Viewer {
 }
 
 /// The seven stages inside a request, and the six phases outside one.
-fn progress_bar(event: &Event, columns: usize) -> Line {
-    let names: Vec<(String, bool)> = match event.stage {
+fn progress_bar(flow: &Flow, at: usize, columns: usize) -> Line {
+ let event = flow.event(at);
+    // A log line or a timeout in the middle of a request belongs to the stage that the request has reached.
+    let reached = (at.saturating_sub(50)..at).rev().find_map(|earlier| flow.event(earlier).stage);
+    let stage = event.stage.or(reached.filter(|stage| event.phase == Phase::Operation && matches!(stage, Stage::Send | Stage::Run)));
+    let names: Vec<(String, bool)> = match stage {
         Some(now) => Stage::ALL.iter().map(|stage| (stage.label(), *stage == now)).collect(),
-        None => Phase::ALL.iter().map(|phase| (phase.name().to_owned(), *phase == event.phase)).collect(),
+        None => Phase::ALL.iter().map(|phase| (flow.phase_name(at, *phase).to_owned(), *phase == event.phase)).collect(),
     };
     let roomy = columns >= 72;
     let entry = |bar: Line, (name, now): (String, bool)| match (now, roomy) {
@@ -121,7 +126,7 @@ fn progress_bar(event: &Event, columns: usize) -> Line {
         (false, true) => bar.with(format!(" {name}  "), Tone::Faint),
         (false, false) => bar
             .with(format!(" {}", name.rsplit(' ').next().unwrap_or_default()), Tone::Faint)
-            .with(if event.stage.is_some() { " " } else { "" }, Tone::Plain),
+            .with(if stage.is_some() { " " } else { "" }, Tone::Plain),
     };
     names.into_iter().fold(Line::default(), entry)
 }
@@ -132,7 +137,7 @@ pub fn legend() -> Vec<Line> {
         ("┄┄┄┄┄┄┄┄┄┄▶", Tone::Plain, "Not MCP: inside a program, or with the user"),
         ("◀━ ! ━━━━━━", Tone::Warn, "A tool error: a result with isError"),
         ("◀━ ✘ ━━━━━━", Tone::Refusal, "A protocol error: no usable result"),
-        ("✕╌╌╌╌╌╌╌╌╌╌", Tone::Bad, "A broken connection: no reply at all"),
+        ("✕╌╌╌╌╌╌╌╌╌╌", Tone::Bad, "A broken connection or a timeout: no reply at all"),
     ];
     signs
         .into_iter()
