@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use crate::client::{AskUser, Client, Failure};
 use crate::protocol::readable;
@@ -27,8 +28,8 @@ struct Seat {
     name: String,
     client: Client,
     tools: Vec<Value>,
-    /// Resources read earlier, by URI.
-    copies: BTreeMap<String, String>,
+    /// Resources read earlier, by URI, and when each goes stale if the server said.
+    copies: BTreeMap<String, (String, Option<Instant>)>,
 }
 
 /// What to use on which server: the model's choice for a tool, the application's for a resource, the user's
@@ -54,7 +55,7 @@ impl Host {
         Self { recorder, seats: Vec::new() }
     }
 
-    /// Starts all the servers at once. One that fails does not hold up or harm the others.
+    /// Starts all the servers at once. One that fails does not slow down or harm the others' start.
     pub async fn start(&mut self, clients: Vec<(String, Client)>) {
         let seat = |(name, client): (String, Client)| Seat {
             name,
@@ -96,8 +97,13 @@ impl Host {
             let filled = input.lock().clone();
             let question =
                 format!("{server} wants to know: {}", question["message"].as_str().unwrap_or_default());
-            let field = |(name, value): (&String, &Value)| format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-            let fields = filled.as_ref().and_then(Value::as_object).map(|fields| fields.iter().map(field).collect::<Vec<_>>());
+            let field = |(name, value): (&String, &Value)| {
+                format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+            };
+            let fields = filled
+                .as_ref()
+                .and_then(Value::as_object)
+                .map(|fields| fields.iter().map(field).collect::<Vec<_>>());
             let reply = fields.map_or("No".to_owned(), |fields| fields.join("\n"));
             recorder.record(Event::new(What::Consult { question, reply }, Some(&server), None));
             filled.map_or(
@@ -127,7 +133,8 @@ impl Host {
     pub async fn carry_out(&mut self, choice: &Choice<'_>) -> Delivery {
         self.decide(choice);
         if choice.permission == Permission::Refused {
-            let question = format!("Allow {} to run {} with {}?", choice.server, choice.name, choice.arguments);
+            let question =
+                format!("Allow {} to run {} with {}?", choice.server, choice.name, choice.arguments);
             self.record(choice, Stage::Decide, What::Consult { question, reply: "No".to_owned() });
             return Delivery {
                 outcome: Outcome::NotSent,
@@ -140,9 +147,14 @@ impl Host {
                 text: format!("There is no server named {}.", choice.server),
             };
         };
-        let delivery = Delivery::of(&seat.client.invoke(choice.method, choice.name, &choice.arguments).await);
+        let response = seat.client.invoke(choice.method, choice.name, &choice.arguments).await;
+        let delivery = Delivery::of(&response);
         if choice.method == "resources/read" && delivery.outcome == Outcome::Ok {
-            seat.copies.insert(choice.name.to_owned(), delivery.text.clone());
+            let ttl = response.ok().and_then(|result| result["ttlMs"].as_u64()).map(Duration::from_millis);
+            seat.copies.insert(
+                choice.name.to_owned(),
+                (delivery.text.clone(), ttl.and_then(|ttl| Instant::now().checked_add(ttl))),
+            );
         }
         self.record(
             choice,
@@ -159,7 +171,11 @@ impl Host {
             for uri in seat.client.changed_resources(SETTLING).await {
                 seat.copies.remove(&uri);
             }
-            copy = seat.copies.get(choice.name).cloned();
+            let fresh = seat
+                .copies
+                .get(choice.name)
+                .filter(|(_, stale)| stale.is_none_or(|stale| Instant::now() < stale));
+            copy = fresh.map(|(text, _)| text.clone());
         }
         let Some(text) = copy else { return self.carry_out(choice).await };
         let reason = Some("No change was announced, so the host uses the copy it has and sends nothing.");

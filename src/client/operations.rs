@@ -74,7 +74,10 @@ impl Client {
             }
             Ok(())
         });
-        match acknowledged.await { Ok(verdict) => verdict, Err(_) => Err(self.give_up(&id, method, self.timeout).await) }
+        match acknowledged.await {
+            Ok(verdict) => verdict,
+            Err(_) => Err(self.give_up(&id, method, self.timeout).await),
+        }
     }
 
     /// Listens for a while, and gives the URIs that the server has reported as changed.

@@ -92,7 +92,7 @@ rules! {
         "Give a stdio server's command, or an HTTP server's MCP endpoint (often /mcp). The old HTTP+SSE and WebSocket are not supported here.";
     NO_REPLY "no-reply" Error Server "debugging"
         "A request got no reply in time"
-        "See whether the server is stuck or only slow. Slow work needs to be made quicker, split up, or given a longer timeout.";
+        "If it never answers, check that it reads stdin and is not waiting for something. If it is only slow, speed it up or wait longer.";
     ID_MISMATCH "id-mismatch" Error Server "json-rpc"
         "A response does not carry its request's id"
         "Copy the id exactly, with its type: 1 is not \"1\". Answer each request once.";

@@ -44,7 +44,9 @@ fn general(event: &Event, reading: &Reading) -> &'static str {
         What::Deliver { outcome: Outcome::ProtocolError, .. } => {
             "There is no usable result. The client reports a protocol error to the host."
         }
-        What::Deliver { .. } => "No MCP reply came. After a timeout or a crash, the host cannot even know whether the work was done.",
+        What::Deliver { .. } => {
+            "No MCP reply came. After a timeout or a crash, the host cannot even know whether the work was done."
+        }
         What::Answer { .. } => "The model turns what it has learned into words, and the host shows them.",
         What::Config { loaded: true, .. } => {
             "The host reads its configuration to learn which servers exist and how to reach them."
@@ -76,7 +78,9 @@ fn general(event: &Event, reading: &Reading) -> &'static str {
         }
         What::Signal { .. } => "The process is sent a signal to make it stop.",
         What::Exit { .. } => "The process has ended, and whatever it held only in memory has gone with it.",
-        What::Status { status: Status::Connected, tools, .. } if tools.is_empty() => "The server is connected, but the host has no tools of it to show the model.",
+        What::Status { status: Status::Connected, tools, .. } if tools.is_empty() => {
+            "The server is connected, but the host has no tools of it to show the model."
+        }
         What::Status { status: Status::Connected, .. } => {
             "The host adds this server's tools to its registry. From now on the model can choose them."
         }

@@ -53,6 +53,9 @@ pub fn note(reading: &Reading, path: &str, value: &serde_json::Value) -> Option<
         (Role::Notification { .. }, "params._meta") => Some("names the listen request"),
         (Role::Response { .. }, "error") => Some("in place of result"),
         (Role::Response { .. }, "error.code") => error_name(value.as_i64()?),
+        (_, "result.content[].data") => Some("bytes, in base64"),
+        (_, "result.content[].resource") => Some("embedded: the data is here"),
+        (_, "result.content[].uri") => Some("a link: the data is not"),
         (role, _) => {
             let fits =
                 |(method, at, _): &&(&str, &str, &str)| *at == path && ["*", role.method()].contains(method);

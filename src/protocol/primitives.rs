@@ -139,6 +139,9 @@ pub fn readable(result: &Value) -> String {
         let label = |field: &str| block[field].as_str().or(block["resource"][field].as_str());
         match block["text"].as_str() {
             Some(text) => text.to_owned(),
+            None if block["resource"]["text"].is_string() => {
+                format!("[{}] {}", label("uri").unwrap_or_default(), label("text").unwrap_or_default())
+            }
             None => format!(
                 "[{}: {}]",
                 label("type").unwrap_or("blob"),

@@ -107,13 +107,20 @@ impl Flow {
 
     /// There is no `initialize` in the stateless era, so its phase goes by another name there.
     pub fn phase_name(&self, at: usize, phase: Phase) -> &'static str {
-        if phase == Phase::Initialize && !self.readings[at].revision.has().handshake { "probe" } else { phase.name() }
+        if phase == Phase::Initialize && !self.readings[at].revision.has().handshake {
+            "probe"
+        } else {
+            phase.name()
+        }
     }
 
     /// Where an event stands in the seven stages, or else in the six phases.
     pub fn place(&self, at: usize) -> String {
         let event = self.event(at);
-        event.stage.map_or_else(|| self.phase_name(at, event.phase).to_owned(), |stage| format!("stage {}", stage.label()))
+        event.stage.map_or_else(
+            || self.phase_name(at, event.phase).to_owned(),
+            |stage| format!("stage {}", stage.label()),
+        )
     }
 
     pub fn lanes(&self) -> Vec<Lane> {
@@ -180,7 +187,9 @@ impl Flow {
                 alone(client, first_line(reason.split(':').next().unwrap_or_default()))
                     .ending(Outcome::ProtocolError)
             }
-            What::Timeout { method, after_ms } if method == "server/discover" => alone(client, format!("gives up the probe after {}", seconds(*after_ms))),
+            What::Timeout { method, after_ms } if method == "server/discover" => {
+                alone(client, format!("gives up the probe after {}", seconds(*after_ms)))
+            }
             What::Timeout { after_ms, .. } => {
                 across(Side::Server, format!("no reply in {}", seconds(*after_ms))).ending(Outcome::Broken)
             }
@@ -264,6 +273,9 @@ fn first_line(text: &str) -> String {
 fn decision_label(decision: &Decision, server: &str) -> String {
     match (decision.method.as_str(), decision.name.as_deref().map(first_line)) {
         (_, None) => "model picks no tool".to_owned(),
+        ("resources/read", Some(uri)) if decision.arguments.is_null() => {
+            format!("host reuses its copy of {uri}")
+        }
         ("resources/read", Some(uri)) => format!("host attaches {uri}"),
         ("prompts/get", Some(name)) => format!("user picks the prompt {name}"),
         (_, Some(name)) => format!("model picks {server}: {name}"),
@@ -275,7 +287,9 @@ fn message_label(role: &Role) -> (String, Outcome) {
         Role::Request { method, subject: Some(subject), .. } => {
             (first_line(&format!("{method} {subject}")), Outcome::Ok)
         }
-        Role::Request { method, .. } | Role::Notification { method } => (first_line(method), Outcome::Ok),
+        Role::Request { method, .. } | Role::Notification { method } => {
+            (first_line(&method.replace("notifications/subscriptions/", "…/subscriptions/")), Outcome::Ok)
+        }
         Role::Response { request: None, outcome: Outcome::Ok, .. } => {
             ("result, unknown id".to_owned(), Outcome::ProtocolError)
         }

@@ -47,7 +47,9 @@ impl Stand {
         let file = if loaded { ".mcp.json" } else { "~/.claude/settings.json" }.to_owned();
         let entry = match self.transport {
             Transport::Stdio => json!({ "command": self.target() }),
-            Transport::Http => json!({ "type": "http", "url": self.target(), "headers": { "Authorization": "Bearer ${TOKEN}" } }),
+            Transport::Http => {
+                json!({ "type": "http", "url": self.target(), "headers": { "Authorization": "Bearer ${TOKEN}" } })
+            }
         };
         let config = What::Config { file, entry: json!({ "mcpServers": { &self.name: entry } }), loaded };
         recorder.record(Event::new(config, Some(&self.name), None).in_phase(Phase::StartUp));

@@ -64,9 +64,12 @@ impl App {
         };
         let go = match (taken(&own), taken(&common)) {
             (Some(action), _) => screen.act(action, &mut self.context),
-            (_, Some(Action::Help)) => {
-                Ok(Go::open(Help::new(&[own, common].concat(), typing, self.context.look.ascii, screen.legend())))
-            }
+            (_, Some(Action::Help)) => Ok(Go::open(Help::new(
+                &[own, common].concat(),
+                typing,
+                self.context.look.ascii,
+                screen.legend(),
+            ))),
             (_, Some(Action::Quit)) => {
                 self.stack.clear();
                 return;
@@ -150,7 +153,10 @@ impl App {
         let entries = |mut offers: Vec<Offer>| -> Vec<Line> {
             offers.retain(|offer| !offer.word.is_empty());
             let entry = |same: &[Offer]| {
-                let keys: Vec<String> = same.iter().filter_map(|offer| offer.action.key_names(typing, ascii).into_iter().next()).collect();
+                let keys: Vec<String> = same
+                    .iter()
+                    .filter_map(|offer| offer.action.key_names(typing, ascii).into_iter().next())
+                    .collect();
                 let keys = keys.join(if ascii { "/" } else { "" });
                 Line::of(keys, Tone::Strong).with(format!(" {}", same[0].word), Tone::Faint)
             };

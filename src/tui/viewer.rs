@@ -33,6 +33,8 @@ pub struct Viewer {
     /// What the host knows stands in place of the data.
     knowledge: bool,
     scroll: Scroll,
+    /// The event that was drawn last.
+    shown: Option<usize>,
 }
 
 impl Viewer {
@@ -55,6 +57,7 @@ impl Viewer {
             raw: false,
             zoomed: false,
             knowledge: false,
+            shown: None,
             scroll: Scroll::default(),
         })
     }
@@ -66,7 +69,6 @@ impl Viewer {
 
     fn go_to(&mut self, cursor: usize) {
         self.cursor.set(cursor.min(self.steps.len() - 1));
-        self.scroll = Scroll::default();
     }
 
     /// Shows or hides start-up and shutdown, staying at the same event or the nearest that is left.
@@ -148,10 +150,7 @@ impl Screen for Viewer {
                 return Ok(Go::open(Page::new("What the rules find at this step", cards)));
             }
             Action::Unfold => self.toggle_folds(),
-            Action::Jump => {
-                self.scroll = Scroll::default();
-                return Ok(Go::open(jump::Jump::new(self)));
-            }
+            Action::Jump => return Ok(Go::open(jump::Jump::new(self))),
             other => self.scroll.act(other),
         }
         Ok(Go::Stay)

@@ -53,7 +53,12 @@ fn judge(
     match exchange.outcome {
         Outcome::ToolError => return Some((&TOOL_ERROR, text)),
         Outcome::ProtocolError => {
-            return exchange.code.map(|_| (&REQUEST_REFUSED, response["error"].to_string()));
+            return exchange.code.map(|code| {
+                (
+                    &REQUEST_REFUSED,
+                    format!("error {code}, {}", response["error"]["message"].as_str().unwrap_or_default()),
+                )
+            });
         }
         _ if result["resultType"] == "input_required" => return None,
         _ => {}

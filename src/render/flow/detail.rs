@@ -48,7 +48,9 @@ pub fn caption(flow: &Flow, at: usize) -> Line {
         _ if event.stage.is_some() => line.push(" · not MCP", Tone::Faint),
         _ => {}
     }
-    if let Some(tone) = outcome_tone(step.outcome).filter(|_| step.stroke != Stroke::Alone && !matches!(event.what, What::Http { .. })) {
+    if let Some(tone) = outcome_tone(step.outcome)
+        .filter(|_| step.stroke != Stroke::Alone && !matches!(event.what, What::Http { .. }))
+    {
         line = line.with(" · ", Tone::Plain).with(step.outcome.name(), tone);
     }
     line

@@ -16,15 +16,16 @@ struct Known<'a> {
 
 /// Whether an event changes what this pane shows.
 pub fn is_milestone(what: &What) -> bool {
-    wants_sign_in(what) ||     matches!(
-        what,
-        What::Config { .. }
-            | What::Launch { .. }
-            | What::Status { .. }
-            | What::State { .. }
-            | What::Close
-            | What::Exit { .. }
-    )
+    wants_sign_in(what)
+        || matches!(
+            what,
+            What::Config { .. }
+                | What::Launch { .. }
+                | What::Status { .. }
+                | What::State { .. }
+                | What::Close
+                | What::Exit { .. }
+        )
 }
 
 fn wants_sign_in(what: &What) -> bool {
@@ -52,7 +53,7 @@ pub fn lines(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
         lines.extend(tools.hang(&Line::of("  model sees    ", Tone::Faint), columns));
         for (n, (place, held)) in known.state.and_then(Value::as_object).into_iter().flatten().enumerate() {
             let held = json::inline(held, 500).unwrap_or_else(|| Line::plain("too much to show"));
-            let lead = Line::of(if n == 0 { "  server holds  " } else { "" }, Tone::Faint).fit(16);
+            let lead = Line::of(if n == 0 { "  hidden inside " } else { "" }, Tone::Faint).fit(16);
             lines.extend(Line::plain(format!("{place}: ")).then(&held).hang(&lead, columns));
         }
     }

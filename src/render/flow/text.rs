@@ -22,7 +22,7 @@ pub fn page(flow: &Flow, steps: &[usize], columns: usize) -> Vec<Line> {
         let heading = Line::of(format!("Step {number}"), Tone::Heading)
             .with(format!(" · {}", flow.place(*at)), Tone::Plain);
         lines.extend([Line::default(), rule(&heading, columns)]);
-        lines.extend(detail::caption(flow, *at).wrap(columns));
+        lines.extend(detail::caption(flow, *at).wrap(columns).into_iter().filter(|line| line.width() > 0));
         lines.push(Line::default());
         lines.extend(detail::body(flow, *at, columns - 2).iter().map(|line| line.indent(2)));
         lines.push(Line::default());

@@ -8,6 +8,7 @@ use crate::render::ink::{Line, Tone, paragraph, rule};
 use crate::render::json;
 use crate::trace::{Phase, Stage};
 use crate::tui::screen::Size;
+use crate::tui::scroll::Scroll;
 
 /// From this width on, the data stands beside the lanes with room for its notes.
 const SIDE_BY_SIDE: usize = 138;
@@ -17,8 +18,7 @@ const PROSE_COLUMNS: usize = 100;
 
 impl Viewer {
     pub(super) fn panes(&mut self, size: Size) -> Vec<Line> {
-        let mut lines =
-            vec![self.title(size.columns), progress_bar(&self.flow, self.at(), size.columns)];
+        let mut lines = vec![self.title(size.columns), progress_bar(&self.flow, self.at(), size.columns)];
         let mut narration =
             paragraph(self.flow.narration(self.at()), Tone::Plain, size.columns.min(PROSE_COLUMNS));
         narration.resize(narration.len().clamp(NARRATION_ROWS, size.rows / 3), Line::default());
@@ -90,13 +90,27 @@ impl Viewer {
         };
         if let Some(finding) = self.flow.finding(self.at()).filter(|_| !self.knowledge) {
             let gap = (body.len() + 3 < rows).then(Line::default);
- body.splice(0..0, findings::headline(finding).wrap(columns - 1).into_iter().chain(gap));
+            body.splice(0..0, findings::headline(finding).wrap(columns - 1).into_iter().chain(gap));
         }
         if body.len() >= rows {
             body = json::tighten(body);
         }
         if body.len() + 2 < rows {
             body.insert(0, Line::default());
+        }
+        // On arriving at a step, the first field that its narration names is brought into view.
+        if self.shown.replace(self.at()) != Some(self.at()) {
+            self.scroll = Scroll::default();
+            let named = self
+                .flow
+                .narration(self.at())
+                .split('`')
+                .nth(1)
+                .map(|name| format!("\"{}\"", name.split(':').next().unwrap_or(name).trim_matches('"')));
+            let row = named.and_then(|name| body.iter().position(|line| line.text().contains(&name)));
+            row.into_iter()
+                .filter(|row| *row + 1 >= rows)
+                .for_each(|row| self.scroll.reveal(row.saturating_sub(1), row + rows, rows - 1));
         }
         let window = self.scroll.window(body, rows - 1);
         let caption = if self.knowledge {
@@ -110,13 +124,18 @@ impl Viewer {
 
 /// The seven stages inside a request, and the six phases outside one.
 fn progress_bar(flow: &Flow, at: usize, columns: usize) -> Line {
- let event = flow.event(at);
+    let event = flow.event(at);
     // A log line or a timeout in the middle of a request belongs to the stage that the request has reached.
     let reached = (at.saturating_sub(50)..at).rev().find_map(|earlier| flow.event(earlier).stage);
-    let stage = event.stage.or(reached.filter(|stage| event.phase == Phase::Operation && matches!(stage, Stage::Send | Stage::Run)));
+    let stage =
+        event.stage.or(reached
+            .filter(|stage| event.phase == Phase::Operation && matches!(stage, Stage::Send | Stage::Run)));
     let names: Vec<(String, bool)> = match stage {
         Some(now) => Stage::ALL.iter().map(|stage| (stage.label(), *stage == now)).collect(),
-        None => Phase::ALL.iter().map(|phase| (flow.phase_name(at, *phase).to_owned(), *phase == event.phase)).collect(),
+        None => Phase::ALL
+            .iter()
+            .map(|phase| (flow.phase_name(at, *phase).to_owned(), *phase == event.phase))
+            .collect(),
     };
     let roomy = columns >= 72;
     let entry = |bar: Line, (name, now): (String, bool)| match (now, roomy) {
