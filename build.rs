@@ -1,4 +1,6 @@
 // include_dir does not tell cargo which files it read.
 fn main() {
-    println!("cargo::rerun-if-changed=scenarios");
+    for folder in ["scenarios", "lessons", "exercises"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

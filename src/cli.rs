@@ -1,9 +1,12 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
+mod check;
 mod console;
 mod diagram;
+mod exercise;
 mod list;
 mod play;
+mod progress;
 mod validate;
 
 use std::io;
@@ -12,6 +15,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::tui::{self, Home, Tab};
 use console::Console;
 
 /// Learn the Model Context Protocol by running it.
@@ -26,13 +30,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// List the scenarios
+    /// List lessons, exercises and scenarios, with your progress
     List(list::Args),
     /// Step through a scenario or a trace, or print it
     Play(play::Args),
+    /// Print an exercise's task, starter file, hints or solution
+    Exercise(exercise::Args),
+    /// Grade an answer file
+    Check(check::Args),
+    /// Show, move or clear your progress
+    Progress(progress::Args),
     /// Draw your own MCP setup from the output of `claude mcp list`
     Diagram(diagram::Diagram),
-    /// Check a folder of scenarios, or the built-in ones
+    /// Check a course or scenario folder, or the built-in course
     Validate(validate::Args),
 }
 
@@ -70,11 +80,14 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
     match command {
         None if console.is_terminal() => {
-            crate::tui::home(crate::course::Course::load()?, console.look()).map(|()| Status::Fine)
+            tui::run(Home::new(Tab::Lessons), console.context(console.course()?)?).map(|()| Status::Fine)
         }
         None => list::run(list::Args::default(), console),
         Some(Command::Diagram(diagram)) => diagram.run(console),
         Some(Command::Validate(args)) => validate::run(args, console),
+        Some(Command::Exercise(args)) => exercise::run(args, console),
+        Some(Command::Check(args)) => check::run(args, console),
+        Some(Command::Progress(args)) => progress::run(args, console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

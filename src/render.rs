@@ -1,8 +1,11 @@
 //! Turns traces and setups into something to look at.
 
+pub mod code;
 pub mod diagram;
 pub mod findings;
 pub mod flow;
 pub mod ink;
 pub mod json;
 pub mod look;
+pub mod markdown;
+pub mod tally;

@@ -1,5 +1,6 @@
 //! Scenarios: scripts of what the user says and what the model decides. Everything else happens for real.
 
+pub mod bench;
 mod check;
 pub mod format;
 mod narrate;
@@ -7,8 +8,6 @@ mod run;
 mod stand;
 mod template;
 mod validate;
-
-use std::path::Path;
 
 use anyhow::{Result, bail};
 use include_dir::{Dir, include_dir};
@@ -20,7 +19,7 @@ use format::Script;
 pub use run::Run;
 pub use stand::Stand;
 
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
+pub static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
 pub const MAX_BYTES: usize = MIB;
 
@@ -32,10 +31,8 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Its id is the file's name without the extension.
     pub fn parse(source: Source) -> Result<Self> {
-        let id = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { id, script: source.parse_versioned(format::VERSION)?, source })
+        Ok(Self { id: source.id(), script: source.parse_versioned(format::VERSION)?, source })
     }
 
     /// The revision to run in: the one asked for, the default, or else the newest that it has.
@@ -52,12 +49,9 @@ impl Scenario {
     }
 }
 
-/// The bundled scenario files.
-pub fn built_in() -> impl Iterator<Item = Source> {
-    let source = |file: &include_dir::File<'_>| {
-        Source::new(&format!("scenarios/{}", file.path().display()), file.contents_utf8().unwrap_or_default())
-    };
-    BUILT_IN.files().map(source)
+/// A paused clock jumps ahead whenever everything waits, so nothing real may be awaited on this runtime.
+pub fn paused_runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! A TOML file that someone wrote, and errors that point into it.
 
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Error, Result, anyhow, ensure};
+use include_dir::Dir;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -21,6 +23,25 @@ struct Versioned {
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.to_owned(), text: text.replace("\r\n", "\n") }
+    }
+
+    /// The files with this extension in a folder that is built into the program.
+    pub fn bundled(
+        name: &'static str,
+        folder: &'static Dir<'_>,
+        extension: &'static str,
+    ) -> impl Iterator<Item = Self> {
+        let files = folder
+            .files()
+            .filter(move |file| file.path().extension().is_some_and(|found| found == extension));
+        files.map(move |file| {
+            Self::new(&format!("{name}/{}", file.path().display()), file.contents_utf8().unwrap_or_default())
+        })
+    }
+
+    /// The file's name without its extension.
+    pub fn id(&self) -> String {
+        Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

@@ -1,13 +1,20 @@
 //! The full-screen app: a stack of screens, each of which turns its state into lines and acts on keys.
 
+mod activity;
 mod app;
+mod editor;
+mod exercise;
+mod flowchart;
 mod help;
 mod home;
 mod keys;
+mod lesson;
 mod menu;
 mod page;
+mod picker;
 mod screen;
 mod scroll;
+mod tabs;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -15,17 +22,12 @@ mod viewer;
 
 use anyhow::Result;
 
-use crate::course::Course;
-use crate::render::look::Look;
 use app::App;
-use screen::Context;
+pub use home::{Home, Tab};
+pub use screen::Context;
 pub use viewer::Viewer;
 
-pub fn home(course: Course, look: Look) -> Result<()> {
-    let context = Context::new(course, look);
-    terminal::run(App::new(Box::new(home::Home::new(&context)), context))
-}
-
-pub fn view(viewer: Viewer, course: Course, look: Look) -> Result<()> {
-    terminal::run(App::new(Box::new(viewer), Context::new(course, look)))
+/// Runs the app, from `first` until the user quits.
+pub fn run(first: impl screen::Screen + 'static, context: Context) -> Result<()> {
+    terminal::run(App::new(Box::new(first), context))
 }

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Args, ColorChoice, ValueEnum};
+use etcetera::BaseStrategy;
 
+use crate::course::Course;
+use crate::course::progress::Store;
 use crate::render::ink::{Line, Tone};
 use crate::render::look::Look;
+use crate::tui;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -21,9 +25,39 @@ pub struct Console {
     /// Write the result to a file, in the format that its extension names
     #[arg(short, long, global = true, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Add the lessons, exercises and scenarios in a folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub course: Option<PathBuf>,
 }
 
 impl Console {
+    pub fn course(&self) -> Result<Course> {
+        Course::load(self.course.as_deref())
+    }
+
+    /// Where progress and recordings are kept.
+    pub fn data_folder(&self) -> Result<PathBuf> {
+        if let Some(folder) = std::env::var_os("MCPLINGS_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(folder.into());
+        }
+        let platform = etcetera::base_strategy::choose_native_strategy()
+            .context("cannot find your home folder; set MCPLINGS_HOME")?;
+        Ok(platform.data_dir().join("mcplings"))
+    }
+
+    pub fn store(&self) -> Result<Store> {
+        self.data_folder().map(Store::open)
+    }
+
+    pub fn pass_on_warnings(&self, store: &mut Store) {
+        store.take_warnings().iter().for_each(|warning| self.warn(warning));
+    }
+
+    /// What the full-screen app needs.
+    pub fn context(&self, course: Course) -> Result<tui::Context> {
+        Ok(tui::Context::new(course, self.store()?, self.look()))
+    }
+
     /// The file that the result goes to, if not stdout.
     pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| *path != Path::new("-"))

@@ -13,7 +13,7 @@ use crate::render::flow::{self, Flow};
 use crate::scenario::{self, Scenario};
 use crate::source::Source;
 use crate::trace::{self, Trace};
-use crate::tui::{self, Viewer};
+use crate::tui::{self, Home, Tab, Viewer};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,11 +43,11 @@ enum Format {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Status> {
-    let course = Course::load()?;
+    let course = console.course()?;
     let format = console.format(args.format)?.or((!console.is_terminal()).then_some(Format::Text));
     let Some(name) = args.flow else {
         ensure!(format.is_none(), "name a scenario or a file to play; `mcplings list` shows the scenarios");
-        return tui::home(course, console.look()).map(|()| Status::Fine);
+        return tui::run(Home::new(Tab::Flows), console.context(course)?).map(|()| Status::Fine);
     };
     let trace = open(&name, args.protocol, &course)?;
     match format {
@@ -56,7 +56,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
             if args.all {
                 viewer.toggle_folds();
             }
-            tui::view(viewer, course, console.look())?;
+            tui::run(viewer, console.context(course)?)?;
         }
         Some(Format::Jsonl) => console.print(&trace::file::write(&trace))?,
         Some(Format::Text) => {

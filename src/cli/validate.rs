@@ -1,4 +1,4 @@
-//! `mcplings validate`: runs scenarios, and checks what they say about themselves.
+//! `mcplings validate`: checks a course, and runs its scenarios and exercises.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Status> {
-    let report = course::validate(args.dir.as_deref())?;
+    let report = course::validate(args.dir.as_deref().or(console.course.as_deref()))?;
     let mut lines = Vec::new();
     for problem in &report.problems {
         lines.extend(super::console::labelled("✘ ", Tone::Bad, &format!("{problem:#}")));

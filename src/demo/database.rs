@@ -35,7 +35,7 @@ pub fn registry(database: &Shared<Database>, guarded: bool) -> Registry {
     let prompt = |name: &str, description: &str, argument: &str, about: &str| Prompt {
         name: name.to_owned(),
         description: description.to_owned(),
-        arguments: vec![(argument.to_owned(), about.to_owned())],
+        arguments: vec![(argument.to_owned(), about.to_owned(), true)],
     };
     let watched = database.clone();
     Registry::default()

@@ -15,6 +15,8 @@ pub struct Tool {
     pub output_schema: Option<Value>,
     /// Only a hint: nothing checks that the handler keeps to it.
     pub read_only: bool,
+    /// Another hint. Unless it says otherwise, a tool that writes counts as destructive.
+    pub destructive: Option<bool>,
 }
 
 impl Tool {
@@ -25,6 +27,7 @@ impl Tool {
             input_schema: json!({ "type": "object", "properties": {} }),
             output_schema: None,
             read_only: false,
+            destructive: None,
         }
     }
 
@@ -56,8 +59,12 @@ impl Tool {
         if let Some(schema) = self.output_schema.as_ref().filter(|_| revision.has().structured_output) {
             tool["outputSchema"] = schema.clone();
         }
-        if self.read_only && revision.has().tool_annotations {
-            tool["annotations"] = json!({ "readOnlyHint": true });
+        for (hint, value) in
+            [("readOnlyHint", self.read_only.then_some(true)), ("destructiveHint", self.destructive)]
+        {
+            if let Some(value) = value.filter(|_| revision.has().tool_annotations) {
+                tool["annotations"][hint] = json!(value);
+            }
         }
         tool
     }
@@ -116,13 +123,13 @@ impl Resource {
 pub struct Prompt {
     pub name: String,
     pub description: String,
-    /// The name and description of each required argument. Their values are always strings.
-    pub arguments: Vec<(String, String)>,
+    /// The name and description of each argument, and whether it is required. Their values are always strings.
+    pub arguments: Vec<(String, String, bool)>,
 }
 
 impl Prompt {
     pub fn to_json(&self) -> Value {
-        let argument = |(name, description): &(String, String)| json!({ "name": name, "description": description, "required": true });
+        let argument = |(name, description, required): &(String, String, bool)| json!({ "name": name, "description": description, "required": required });
         let arguments: Vec<Value> = self.arguments.iter().map(argument).collect();
         json!({ "name": self.name, "description": self.description, "arguments": arguments })
     }

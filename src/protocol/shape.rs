@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Revision, list_field};
+use super::{Revision, is_use, list_field, meta};
 
 /// The first field of a result that is not as it must be.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -108,6 +108,53 @@ pub fn check(method: &str, result: &Value, revision: Revision) -> Checked {
         }),
         "resources/list" => top.field("resources").each(|resource| resource.texts(&["uri", "name"])),
         _ => list_field(method).map_or(Ok(()), |field| top.field(field).each(|item| item.texts(&["name"]))),
+    }
+}
+
+/// Whether a revision has this request or notification. Only those that lessons are likely to show are known.
+pub fn has_method(method: &str, revision: Revision) -> bool {
+    match method.strip_prefix("notifications/").unwrap_or(method) {
+        "initialize"
+        | "initialized"
+        | "ping"
+        | "resources/subscribe"
+        | "resources/unsubscribe"
+        | "logging/setLevel"
+        | "roots/list_changed" => revision.has().handshake,
+        "server/discover" | "subscriptions/listen" | "subscriptions/acknowledged" => {
+            !revision.has().handshake
+        }
+        "elicitation/create" => revision.has().elicitation,
+        "cancelled"
+        | "progress"
+        | "message"
+        | "resources/updated"
+        | "completion/complete"
+        | "sampling/createMessage"
+        | "roots/list" => true,
+        other => is_use(other) || list_field(other).is_some() || other.ends_with("/list_changed"),
+    }
+}
+
+/// Checks the parameters that a request or notification must have.
+pub fn check_request(method: &str, params: &Value, revision: Revision) -> Checked {
+    let top = At { value: Some(params), path: "params".to_owned() };
+    if !revision.has().handshake && !method.starts_with("notifications/") {
+        top.field("_meta").texts(&[meta::VERSION])?;
+        top.field("_meta").field(meta::CLIENT_CAPABILITIES).object()?;
+    }
+    match method {
+        "initialize" => {
+            top.texts(&["protocolVersion"])?;
+            top.field("capabilities").object()?;
+            top.field("clientInfo").texts(&["name", "version"])
+        }
+        "tools/call" | "prompts/get" => top.texts(&["name"]),
+        "resources/read"
+        | "resources/subscribe"
+        | "resources/unsubscribe"
+        | "notifications/resources/updated" => top.texts(&["uri"]),
+        _ => Ok(()),
     }
 }
 

@@ -133,12 +133,17 @@ impl Line {
         clipped
     }
 
+    /// At least `columns` wide.
+    #[must_use]
+    pub fn pad(self, columns: usize) -> Self {
+        let gap = Self::blank(columns.saturating_sub(self.width()));
+        self.then(&gap)
+    }
+
     /// Exactly `columns` wide.
     #[must_use]
     pub fn fit(self, columns: usize) -> Self {
-        let line = self.clip(columns);
-        let gap = Self::blank(columns.saturating_sub(line.width()));
-        line.then(&gap)
+        self.clip(columns).pad(columns)
     }
 
     /// This line on the left and `right` on the right, `columns` wide. The left side gives way.
@@ -171,6 +176,20 @@ impl Line {
             self.slice(start..end)
         });
         pieces.collect()
+    }
+
+    #[must_use]
+    pub fn trim_end(&self) -> Self {
+        self.slice(0..self.text().trim_end().len())
+    }
+
+    /// The same, with the character that starts at `byte` shown as a cursor.
+    #[must_use]
+    pub fn with_cursor(&self, byte: usize) -> Self {
+        let text = self.text();
+        let under = text.get(byte..).and_then(|rest| rest.graphemes(true).next());
+        let (start, end) = under.map_or((text.len(), text.len()), |glyph| (byte, byte + glyph.len()));
+        self.slice(0..start).with(under.unwrap_or(" "), Tone::Selected).then(&self.slice(end..text.len()))
     }
 
     /// Cut at the edge and nowhere else, so that every space is still there.

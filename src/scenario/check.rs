@@ -91,7 +91,7 @@ impl Scenario {
         for text in step.answer.iter().chain(&step.otherwise) {
             template::check(text.get_ref(), ids).map_err(|why| self.wrong(text, &why))?;
         }
-        if let Some(arguments) = &step.arguments {
+        if let Some(arguments) = step.arguments.as_ref().filter(|_| !step.literal) {
             let checked = template::fill_json(&mut Value::Object(arguments.get_ref().clone()), &mut |text| {
                 template::check(text, ids)
             });

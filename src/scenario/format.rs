@@ -94,6 +94,9 @@ pub struct Step {
     pub id: Option<Text>,
     pub server: Option<Text>,
     pub arguments: Option<Spanned<Map<String, Value>>>,
+    /// The arguments are a learner's, and hold no references.
+    #[serde(skip)]
+    pub literal: bool,
     pub why: Option<String>,
     pub permission: Option<Permission>,
     /// A word that the tool's description must hold for the model to pick it.

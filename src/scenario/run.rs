@@ -50,10 +50,7 @@ impl Scenario {
             ..Stand::new(entry.name.get_ref(), backends[entry.name.get_ref().as_str()].clone())
         };
         let stands = entries.map(|entry| (entry.name.get_ref().as_str(), stand(entry))).collect();
-        // A paused clock jumps ahead whenever everything waits, so nothing real may be awaited on this runtime.
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?;
-        runtime.block_on(async {
+        super::paused_runtime()?.block_on(async {
             let recorder = Recorder::new(Basis::Simulated);
             let host = Host::new(recorder.clone());
             Runner {
@@ -189,8 +186,8 @@ impl<'a> Runner<'a> {
             }
         }
         let mut arguments = json!({});
-        if let Some(scripted) = &step.arguments {
-            arguments = Value::Object(scripted.get_ref().clone());
+        step.arguments.iter().for_each(|scripted| arguments = Value::Object(scripted.get_ref().clone()));
+        if let Some(scripted) = step.arguments.as_ref().filter(|_| !step.literal) {
             let failed = std::cell::Cell::new(None);
             let result = |id: &str| {
                 failed.set(failed.get().or(self.by_id.get(id).filter(|result| !result.is_usable())));

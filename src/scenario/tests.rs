@@ -149,7 +149,9 @@ fn parallel_start_up_interleaves() {
 
 #[test]
 fn every_built_in_scenario_states_its_findings_and_narrates_every_step_it_shows() {
-    for scenario in built_in().map(|source| Scenario::parse(source).unwrap()) {
+    for scenario in
+        Source::bundled("scenarios", &BUILT_IN, "toml").map(|source| Scenario::parse(source).unwrap())
+    {
         assert!(scenario.script.findings.is_some(), "{}", scenario.id);
         for revision in scenario.script.protocols() {
             let flow = crate::render::flow::Flow::new(scenario.run(revision).unwrap().trace);

@@ -94,7 +94,7 @@ impl Server {
         let found = self.registry.prompts.iter_mut().find(|(prompt, _)| prompt.name == name);
         let (prompt, handler) =
             found.ok_or_else(|| RpcError::invalid_params(format!("Unknown prompt: {name}")))?;
-        for (argument, _) in &prompt.arguments {
+        for (argument, ..) in prompt.arguments.iter().filter(|(.., required)| *required) {
             text_param(&request.params["arguments"], argument)?;
         }
         let text = run(handler, request)?;

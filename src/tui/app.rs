@@ -6,9 +6,11 @@ use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseEventKind};
 use ratatui::buffer::Buffer;
 
+use super::activity;
 use super::help::Help;
 use super::keys::{Action, Offer, Offers};
 use super::screen::{Context, Go, Screen, Size};
+use crate::course::lesson::Activity;
 use crate::render::ink::{Line, Tone, paragraph};
 
 const MIN_COLUMNS: u16 = 60;
@@ -22,7 +24,9 @@ pub struct App {
 
 impl App {
     pub fn new(first: Box<dyn Screen>, context: Context) -> Self {
-        Self { stack: vec![first], context }
+        let mut app = Self { stack: Vec::new(), context };
+        app.follow(Ok(Go::Open(first)));
+        app
     }
 
     pub fn is_running(&self) -> bool {
@@ -71,14 +75,14 @@ impl App {
                 screen.legend(),
             ))),
             (_, Some(Action::Quit)) => {
-                self.stack.clear();
+                self.stack.drain(..).for_each(|mut screen| screen.close(&mut self.context));
                 return;
             }
+            (_, Some(Action::Glossary)) => activity::open(&Activity::Glossary, &self.context),
+            (_, Some(Action::Symptoms)) => activity::open(&Activity::Symptoms, &self.context),
+            (_, Some(Action::Flowchart)) => activity::open(&Activity::Flowchart, &self.context),
             (_, Some(_)) => Ok(Go::Leave),
-            (None, None) => {
-                screen.input(event, &mut self.context);
-                return;
-            }
+            (None, None) => screen.input(event, &mut self.context).map(|()| Go::Stay),
         };
         self.follow(go);
     }
@@ -87,10 +91,16 @@ impl App {
         match go {
             Ok(Go::Stay) => {}
             Ok(Go::Open(screen)) => self.stack.push(screen),
-            Ok(Go::Leave) => drop(self.stack.pop()),
+            Ok(Go::Leave) => {
+                self.stack.pop().into_iter().for_each(|mut screen| screen.close(&mut self.context))
+            }
             Err(error) => {
                 self.context.notice = Some(Line::of(format!("{error:#}").replace('\n', " "), Tone::Bad))
             }
+        }
+        self.context.nested = self.stack.len() > 1;
+        if let Some(warning) = self.context.store.take_warnings().pop() {
+            self.context.notice = Some(Line::of(format!("Warning: {warning}"), Tone::Warn));
         }
     }
 
@@ -99,6 +109,9 @@ impl App {
         let own = self.stack.last().map(|screen| screen.offers(&self.context).0).unwrap_or_default();
         let common = Offers::default()
             .when(self.stack.len() > 1, Action::Leave, "leave", "Go up one screen")
+            .add(Action::Glossary, "", "Look up a term")
+            .add(Action::Symptoms, "", "See the symptom map")
+            .add(Action::Flowchart, "", "Walk through the debugging flowchart")
             .add(Action::Help, "help", "Show this help")
             .add(Action::Quit, "quit", "Quit");
         let common = common

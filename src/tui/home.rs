@@ -1,62 +1,179 @@
-//! The first screen: every flow, by topic.
+//! The first screen: the course with what is done and what is next, and everything else on further tabs.
 
 use anyhow::Result;
 
 use super::keys::{Action, Offers};
+use super::lesson::Reader;
 use super::menu::{Menu, Row};
 use super::screen::{Context, Go, Screen, Size};
-use super::viewer::Viewer;
+use super::{activity, tabs};
+use crate::course::exercise::Exercise;
+use crate::course::lesson::Activity;
 use crate::render::ink::{Line, Tone, paragraph};
+use crate::render::markdown;
+use crate::render::tally::{bar, mark};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Lessons,
+    Flows,
+    Exercises,
+    Labs,
+}
+
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Lessons, "Lessons"),
+    (Tab::Flows, "Flows"),
+    (Tab::Exercises, "Exercises"),
+    (Tab::Labs, "Fault labs"),
+];
 
 pub struct Home {
-    menu: Menu,
+    tab: usize,
+    menus: [Menu; TABS.len()],
+    /// The lesson that was next when last drawn. When that changes, the pointer follows.
+    next: Option<usize>,
+}
+
+struct Entry {
+    group: String,
+    line: Line,
+    about: String,
+    target: Target,
+}
+
+enum Target {
+    Lesson(usize),
+    Activity(Activity),
 }
 
 impl Home {
-    pub fn new(_: &Context) -> Self {
-        Self { menu: Menu::at(0) }
+    pub fn new(tab: Tab) -> Self {
+        Self {
+            tab: TABS.iter().position(|(known, _)| *known == tab).unwrap_or(0),
+            menus: Default::default(),
+            next: None,
+        }
+    }
+
+    fn entries(&self, columns: usize, context: &Context) -> Vec<Entry> {
+        let (course, progress) = (&context.course, context.store.get());
+        let exercise = |exercise: &Exercise| {
+            let spec = &exercise.spec;
+            let lesson = course.lesson(spec.lesson.get_ref()).map_or("", |lesson| &lesson.about.title);
+            let title = mark(usize::from(progress.has_passed(&exercise.id)), 1)
+                .with(format!(" {}", spec.title), Tone::Plain);
+            Entry {
+                group: if spec.lab.is_some() {
+                    "Only the symptom is shown. Find the cause, and fix it."
+                } else {
+                    lesson
+                }
+                .to_owned(),
+                line: title.against(&Line::of(spec.level.name(), Tone::Faint), columns),
+                about: markdown::lines(&spec.task, usize::MAX).first().map(Line::text).unwrap_or_default(),
+                target: Target::Activity(Activity::Exercise(exercise.id.clone())),
+            }
+        };
+        match TABS[self.tab].0 {
+            Tab::Lessons => (course.lessons.iter().enumerate())
+                .map(|(at, lesson)| {
+                    let tally = progress.of_lesson(course, lesson);
+                    let title = mark(tally.done, tally.all)
+                        .with(format!(" {:>2}  ", at + 1), Tone::Faint)
+                        .with(&lesson.about.title, Tone::Plain);
+                    let next = Line::of(if self.next == Some(at) { "next   " } else { "" }, Tone::Wire);
+                    let line = title.against(
+                        &next.with(format!("{:>5}", format!("{}/{}", tally.done, tally.all)), Tone::Faint),
+                        columns,
+                    );
+                    Entry {
+                        group: String::new(),
+                        line,
+                        about: lesson.about.summary.clone(),
+                        target: Target::Lesson(at),
+                    }
+                })
+                .collect(),
+            Tab::Flows => (course.scenarios.iter())
+                .map(|scenario| Entry {
+                    group: scenario.script.topic.clone().unwrap_or_else(|| "More flows".to_owned()),
+                    line: Line::plain(&scenario.script.title)
+                        .against(&Line::of(&scenario.id, Tone::Faint), columns),
+                    about: scenario.script.summary.clone(),
+                    target: Target::Activity(Activity::Play {
+                        scenario: scenario.id.clone(),
+                        revision: None,
+                        predict: false,
+                    }),
+                })
+                .collect(),
+            tab => course
+                .exercises
+                .iter()
+                .filter(|exercise| exercise.spec.lab.is_some() == (tab == Tab::Labs))
+                .map(exercise)
+                .collect(),
+        }
     }
 }
 
 impl Screen for Home {
     fn view(&mut self, size: Size, context: &Context) -> Vec<Line> {
-        let mut rows = Vec::new();
-        for topic in context.course.scenarios.chunk_by(|a, b| a.script.topic == b.script.topic) {
-            rows.push(Row::Heading(Line::default()));
-            rows.push(Row::Heading(Line::of(
-                topic[0].script.topic.as_deref().unwrap_or("More flows"),
-                Tone::Strong,
-            )));
-            for scenario in topic {
-                rows.push(Row::Item(vec![
-                    Line::plain(&scenario.script.title).fit(50).with(&scenario.id, Tone::Faint),
-                ]));
-            }
+        let (course, progress) = (&context.course, context.store.get());
+        let next = progress.next_lesson(course);
+        if std::mem::replace(&mut self.next, next) != next {
+            self.menus[0].selected = next.unwrap_or(self.menus[0].selected);
         }
+        let entries = self.entries(size.columns.min(78) - 2, context);
+        let mut rows = Vec::new();
+        for group in entries.chunk_by(|a, b| a.group == b.group) {
+            if !group[0].group.is_empty() {
+                rows.extend((!rows.is_empty()).then(|| Row::Heading(Line::default())));
+                rows.push(Row::Heading(Line::of(&group[0].group, Tone::Strong)));
+            }
+            rows.extend(group.iter().map(|entry| Row::Item(vec![entry.line.clone()])));
+        }
+        let percent = progress.percent(course);
+        let title = Line::of("mcplings", Tone::Heading)
+            .with("  learn the Model Context Protocol by running it", Tone::Faint);
+        let done = bar(percent, 12).with(format!(" {percent}%"), Tone::Strong);
         let mut lines = vec![
-            Line::of("mcplings", Tone::Heading)
-                .with("  learn the Model Context Protocol by running it", Tone::Faint),
+            title.against(&done, size.columns),
+            tabs::bar(&TABS.map(|(_, name)| name), self.tab),
+            Line::default(),
         ];
-        lines.extend(self.menu.view(rows, size.rows - 5));
-        lines.push(self.menu.scroll.rule(size.columns));
+        let menu = &mut self.menus[self.tab];
+        lines.extend(menu.view(rows, size.rows - 7));
+        lines.push(menu.scroll.rule(size.columns));
+        let about = entries.get(menu.selected).map_or("", |entry| &entry.about);
         lines.extend(paragraph(
-            &context.course.scenarios[self.menu.selected].script.summary,
+            &Line::plain(about).clip(size.columns * 2 - 12).text(),
             Tone::Plain,
-            size.columns,
+            size.columns.min(100),
         ));
         lines
     }
 
     fn offers(&self, _: &Context) -> Offers {
-        self.menu.offer(Offers::default().add(Action::Choose, "open", "Step through this flow"))
+        let offers = self.menus[self.tab].offer(Offers::default().add(
+            Action::Choose,
+            "open",
+            "Open what is selected",
+        ));
+        tabs::offer(offers).add(Action::Glossary, "glossary", "Look up a term")
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Result<Go> {
-        self.menu.act(action);
-        match action {
-            Action::Choose => {
-                Ok(Go::open(Viewer::of_scenario(&context.course.scenarios[self.menu.selected], None)?))
-            }
+        self.menus[self.tab].act(action);
+        self.tab = tabs::after(action, self.tab, TABS.len());
+        match (
+            action,
+            self.entries(78, context).get(self.menus[self.tab].selected).map(|entry| &entry.target),
+        ) {
+            (Action::Glossary, _) => activity::open(&Activity::Glossary, context),
+            (Action::Choose, Some(Target::Lesson(at))) => Ok(Go::open(Reader::new(*at, context))),
+            (Action::Choose, Some(Target::Activity(activity))) => activity::open(activity, context),
             _ => Ok(Go::Stay),
         }
     }

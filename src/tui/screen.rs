@@ -7,6 +7,7 @@ use crossterm::event::Event;
 
 use super::keys::{Action, Offers};
 use crate::course::Course;
+use crate::course::progress::Store;
 use crate::render::ink::Line;
 use crate::render::look::Look;
 
@@ -19,7 +20,12 @@ pub struct Size {
 
 pub struct Context {
     pub course: Course,
+    pub store: Store,
     pub look: Look,
+    /// There is a screen below the current one.
+    pub nested: bool,
+    /// Another program has used the terminal, so nothing on it can be trusted.
+    pub repaint: bool,
     /// Shown in place of the footer until the next key.
     pub notice: Option<Line>,
 }
@@ -47,7 +53,12 @@ pub trait Screen {
     }
 
     /// Gets the keys and pastes that no offer took.
-    fn input(&mut self, _event: &Event, _context: &mut Context) {}
+    fn input(&mut self, _event: &Event, _context: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called when the screen is left, or the user quits.
+    fn close(&mut self, _context: &mut Context) {}
 
     /// Lines for the help, below the keys.
     fn legend(&self) -> Vec<Line> {
@@ -65,8 +76,8 @@ pub trait Screen {
 }
 
 impl Context {
-    pub fn new(course: Course, look: Look) -> Self {
-        Self { course, look, notice: None }
+    pub fn new(course: Course, store: Store, look: Look) -> Self {
+        Self { course, store, look, nested: false, repaint: false, notice: None }
     }
 }
 

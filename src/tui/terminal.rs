@@ -5,7 +5,8 @@ use std::io::{Write, stdout};
 use anyhow::{Context, Result};
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::{cursor, execute, terminal};
-use ratatui::DefaultTerminal;
+use ratatui::backend::CrosstermBackend;
+use ratatui::{DefaultTerminal, Terminal};
 
 use super::app::App;
 
@@ -20,12 +21,13 @@ pub fn run(mut app: App) -> Result<()> {
         earlier_hook(panic);
     }));
     crate::signals::on_termination(give_back)?;
-    let outcome = take_over().and_then(|mut terminal| event_loop(&mut terminal, &mut app));
+    let outcome =
+        enter().and_then(|()| event_loop(&mut Terminal::new(CrosstermBackend::new(stdout()))?, &mut app));
     give_back();
     outcome
 }
 
-fn take_over() -> Result<DefaultTerminal> {
+fn enter() -> Result<()> {
     // Whether to use colour is already decided, and `--color always` outranks NO_COLOR.
     crossterm::style::force_color_output(true);
     terminal::enable_raw_mode().context("cannot use this terminal")?;
@@ -35,7 +37,14 @@ fn take_over() -> Result<DefaultTerminal> {
         EnableBracketedPaste,
         crossterm::style::Print(WHEEL_ON)
     )?;
-    Ok(ratatui::Terminal::new(ratatui::backend::CrosstermBackend::new(stdout()))?)
+    Ok(())
+}
+
+/// Lets another program have the terminal for a while.
+pub fn lend<T>(borrower: impl FnOnce() -> T) -> Result<T> {
+    give_back();
+    let outcome = borrower();
+    enter().map(|()| outcome)
 }
 
 /// Errors are ignored: if the terminal is gone there is nothing to restore.
@@ -49,6 +58,9 @@ fn give_back() {
 
 fn event_loop(terminal: &mut DefaultTerminal, app: &mut App) -> Result<()> {
     while app.is_running() {
+        if std::mem::take(&mut app.context.repaint) {
+            terminal.resize(terminal.size()?.into())?;
+        }
         terminal.draw(|frame| app.draw(frame.buffer_mut()))?;
         match app.wake_in() {
             Some(wait) if !event::poll(wait)? => app.tick(),

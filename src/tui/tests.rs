@@ -1,32 +1,48 @@
 //! Screens, driven through the app's own key handling.
 
+mod course;
 mod viewer;
+
+use std::rc::Rc;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use tempfile::TempDir;
 
 use super::app::App;
 use super::screen::{Context, Screen};
-use super::{Viewer, home};
+use super::{Home, Tab, Viewer};
 use crate::course::Course;
+use crate::course::progress::Store;
 use crate::render::look::Look;
 
 struct User {
     app: App,
     size: (u16, u16),
+    folder: Rc<TempDir>,
 }
 
 impl User {
     fn on(screen: impl FnOnce(&Context) -> Box<dyn Screen>) -> Self {
-        let context = Context::new(Course::load().unwrap(), Look::default());
-        let mut user = Self { app: App::new(screen(&context), context), size: (80, 24) };
+        Self::in_folder(Rc::new(tempfile::tempdir().unwrap()), screen)
+    }
+
+    /// The same user, starting the program again.
+    fn again(&self) -> Self {
+        Self::in_folder(Rc::clone(&self.folder), |_| Box::new(Home::new(Tab::Lessons)))
+    }
+
+    fn in_folder(folder: Rc<TempDir>, screen: impl FnOnce(&Context) -> Box<dyn Screen>) -> Self {
+        let context =
+            Context::new(Course::load(None).unwrap(), Store::open(folder.path().to_owned()), Look::default());
+        let mut user = Self { app: App::new(screen(&context), context), size: (80, 24), folder };
         user.screen();
         user
     }
 
     fn at_home() -> Self {
-        Self::on(|context| Box::new(home::Home::new(context)))
+        Self::on(|_| Box::new(Home::new(Tab::Lessons)))
     }
 
     fn playing(id: &str) -> Self {
@@ -62,6 +78,12 @@ impl User {
             self.app.handle(&Event::Key(KeyEvent::new(code, modifiers)));
             self.screen();
         }
+        self
+    }
+
+    fn paste(&mut self, text: &str) -> &mut Self {
+        self.app.handle(&Event::Paste(text.to_owned()));
+        self.screen();
         self
     }
 

@@ -2,22 +2,27 @@
 
 mod jump;
 mod panes;
+mod prediction;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::Result;
+use crossterm::event::Event;
 
 use super::keys::{Action, Offers};
 use super::page::Page;
 use super::screen::{Context, Go, Screen, Size};
 use super::scroll::Scroll;
+use crate::course::predict;
 use crate::protocol::Revision;
 use crate::render::findings;
 use crate::render::flow::Flow;
 use crate::render::ink::Line;
 use crate::scenario::Scenario;
 use crate::trace::Trace;
+use prediction::Prediction;
 
 pub struct Viewer {
     flow: Rc<Flow>,
@@ -35,6 +40,9 @@ pub struct Viewer {
     scroll: Scroll,
     /// The event that was drawn last.
     shown: Option<usize>,
+    /// While predicting, the topics that have been asked about.
+    asked: Option<BTreeSet<String>>,
+    prediction: Option<Prediction>,
 }
 
 impl Viewer {
@@ -58,8 +66,28 @@ impl Viewer {
             zoomed: false,
             knowledge: false,
             shown: None,
+            asked: None,
+            prediction: None,
             scroll: Scroll::default(),
         })
+    }
+
+    #[must_use]
+    pub fn predicting(self, on: bool) -> Self {
+        Self { asked: on.then(BTreeSet::new), ..self }
+    }
+
+    /// Goes to the next step, unless there is a question to put first.
+    fn advance(&mut self) {
+        let next = self.cursor.get() + 1;
+        if let (None, Some(asked)) = (self.prediction.take(), &mut self.asked) {
+            self.prediction = predict::question(&self.flow, self.steps[next])
+                .filter(|question| asked.insert(question.topic.clone()))
+                .map(Prediction::new);
+        }
+        if self.prediction.is_none() {
+            self.go_to(next);
+        }
     }
 
     /// The position of the current event.
@@ -85,15 +113,32 @@ impl Screen for Viewer {
         self.panes(size)
     }
 
-    fn offers(&self, _: &Context) -> Offers {
+    fn offers(&self, context: &Context) -> Offers {
+        if let Some(prediction) = &self.prediction {
+            let offers = match prediction.is_answered() {
+                true => Offers::default().add(Action::Next, "see it", "Show the step").add(
+                    Action::Choose,
+                    "",
+                    "Show the step",
+                ),
+                false => prediction.picker.offer(
+                    Offers::default()
+                        .add(Action::Choose, "answer", "Give this answer; a digit does too")
+                        .add(Action::Next, "skip", "Show the step"),
+                ),
+            };
+            return offers.add(Action::Back, "", "Back to the step before").add(
+                Action::Predict,
+                "stop asking",
+                "Stop asking",
+            );
+        }
         let (earlier, later) = (self.cursor.get() > 0, self.cursor.get() + 1 < self.steps.len());
         let is_message = self.flow.event(self.at()).wire().is_some();
-        let offers = Offers::default().when(later, Action::Next, "next", "Next step").when(
-            earlier,
-            Action::Back,
-            "back",
-            "Previous step",
-        );
+        let offers = Offers::default()
+            .when(!later && context.nested, Action::Choose, "done", "Go back to where you came from")
+            .when(later, Action::Next, "next", "Next step")
+            .when(earlier, Action::Back, "back", "Previous step");
         self.scroll
             .offer(offers)
             .when(
@@ -107,6 +152,12 @@ impl Screen for Viewer {
                 Action::Raw,
                 if self.raw { "formatted" } else { "raw bytes" },
                 "Show the message as it travelled, or formatted",
+            )
+            .when(
+                later,
+                Action::Predict,
+                if self.asked.is_some() { "stop asking" } else { "predict" },
+                "Be asked what comes next before you see it, or stop that",
             )
             .add(
                 Action::Knowledge,
@@ -130,8 +181,23 @@ impl Screen for Viewer {
     }
 
     fn act(&mut self, action: Action, _: &mut Context) -> Result<Go> {
+        if let Some(prediction) = &mut self.prediction {
+            match action {
+                Action::Choose if !prediction.is_answered() => prediction.answer(),
+                Action::Choose | Action::Next => self.advance(),
+                Action::Back => self.prediction = None,
+                Action::Predict => (self.prediction, self.asked) = (None, None),
+                other => prediction.picker.act(other),
+            }
+            return Ok(Go::Stay);
+        }
         match action {
-            Action::Next => self.go_to(self.cursor.get() + 1),
+            Action::Choose => return Ok(Go::Leave),
+            Action::Predict if self.asked.take().is_none() => {
+                self.asked = Some(BTreeSet::new());
+                self.advance();
+            }
+            Action::Next => self.advance(),
             Action::Back => self.go_to(self.cursor.get() - 1),
             Action::First => self.go_to(0),
             Action::Last => self.go_to(usize::MAX),
@@ -154,6 +220,15 @@ impl Screen for Viewer {
             other => self.scroll.act(other),
         }
         Ok(Go::Stay)
+    }
+
+    fn input(&mut self, event: &Event, _: &mut Context) -> Result<()> {
+        if let Some(prediction) = self.prediction.as_mut().filter(|prediction| !prediction.is_answered())
+            && prediction.picker.input(event)
+        {
+            prediction.answer();
+        }
+        Ok(())
     }
 
     fn legend(&self) -> Vec<Line> {

@@ -72,11 +72,14 @@ impl Screen for Jump {
         Ok(Go::Leave)
     }
 
-    fn input(&mut self, event: &Event, _: &mut Context) {
-        let Some(KeyCode::Char(digit @ '0'..='9')) = event.as_key_event().map(|key| key.code) else { return };
+    fn input(&mut self, event: &Event, _: &mut Context) -> Result<()> {
+        let Some(KeyCode::Char(digit @ '0'..='9')) = event.as_key_event().map(|key| key.code) else {
+            return Ok(());
+        };
         let digit = digit as usize - '0' as usize;
         self.typed =
             Some(self.typed * 10 + digit).filter(|number| *number <= self.steps.len()).unwrap_or(digit);
         self.menu.selected = self.typed.clamp(1, self.steps.len()) - 1;
+        Ok(())
     }
 }

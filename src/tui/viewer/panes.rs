@@ -19,8 +19,10 @@ const PROSE_COLUMNS: usize = 100;
 impl Viewer {
     pub(super) fn panes(&mut self, size: Size) -> Vec<Line> {
         let mut lines = vec![self.title(size.columns), progress_bar(&self.flow, self.at(), size.columns)];
-        let mut narration =
-            paragraph(self.flow.narration(self.at()), Tone::Plain, size.columns.min(PROSE_COLUMNS));
+        let mut narration = match &self.prediction {
+            Some(prediction) => prediction.remark(size.columns.min(PROSE_COLUMNS)),
+            None => paragraph(self.flow.narration(self.at()), Tone::Plain, size.columns.min(PROSE_COLUMNS)),
+        };
         narration.resize(narration.len().clamp(NARRATION_ROWS, size.rows / 3), Line::default());
         if size.rows > 26 {
             lines.push(Line::default());
@@ -83,6 +85,10 @@ impl Viewer {
     }
 
     fn data(&mut self, columns: usize, rows: usize) -> Vec<Line> {
+        if let Some(prediction) = &mut self.prediction {
+            self.scroll = Scroll::default();
+            return prediction.pane(columns, rows);
+        }
         let mut body = match self.flow.event(self.at()).wire() {
             _ if self.knowledge => knowledge::lines(&self.flow, self.at(), columns - 1),
             Some(wire) if self.raw => detail::raw(wire, columns - 1),

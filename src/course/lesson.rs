@@ -1,0 +1,94 @@
+//! A lesson: Markdown below a few lines of TOML between `+++` marks.
+
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+use serde::Deserialize;
+
+use crate::protocol::Revision;
+use crate::source::Source;
+
+const VERSION: u64 = 1;
+
+#[derive(Clone)]
+pub struct Lesson {
+    pub id: String,
+    pub about: About,
+    pub source: Source,
+    /// Where the Markdown starts.
+    start: usize,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct About {
+    #[serde(rename = "version")]
+    _version: u64,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub order: Option<u32>,
+}
+
+/// What a button in a lesson opens.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Activity {
+    Play { scenario: String, revision: Option<Revision>, predict: bool },
+    Exercise(String),
+    Glossary,
+    Symptoms,
+    Flowchart,
+    Labs,
+}
+
+impl Lesson {
+    pub fn parse(source: Source) -> Result<Self> {
+        let text = &source.text;
+        let open = text.find("+++").filter(|open| text[..*open].trim().is_empty());
+        let Some((open, close)) = open.and_then(|open| Some((open, open + text[open..].find("\n+++")?)))
+        else {
+            return Err(
+                source.error(0..0, "a lesson starts with its `version` and `title` between two lines of +++")
+            );
+        };
+        // Turning the opening mark into a comment keeps every position as it is in the file.
+        let head = format!("{}#  {}", &text[..open], &text[open + 3..close]);
+        let about = Source::new(&source.name, &head).parse_versioned(VERSION)?;
+        Ok(Self { id: source.id(), about, start: close + 4, source })
+    }
+
+    /// Where each page stands in the file. There is always at least one.
+    pub fn pages(&self) -> Vec<Range<usize>> {
+        let text = &self.source.text;
+        let headings = Parser::new(&text[self.start..]).into_offset_iter().filter_map(|(event, range)| {
+            matches!(event, Event::Start(Tag::Heading { level: HeadingLevel::H2, .. }))
+                .then_some(self.start + range.start)
+        });
+        let mut cuts: Vec<usize> = headings.filter(|cut| !text[self.start..*cut].trim().is_empty()).collect();
+        cuts.insert(0, self.start);
+        cuts.push(text.len());
+        cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+    }
+}
+
+impl Activity {
+    pub fn parse(link: &str) -> Result<Self> {
+        Ok(match link.split_once(':').unwrap_or(("", link)) {
+            (verb @ ("play" | "predict"), target) => {
+                let (scenario, revision) =
+                    target.split_once('@').map_or((target, None), |(id, revision)| (id, Some(revision)));
+                let revision = revision.map(str::parse).transpose().map_err(anyhow::Error::msg)?;
+                Self::Play { scenario: scenario.to_owned(), revision, predict: verb == "predict" }
+            }
+            ("exercise", id) => Self::Exercise(id.to_owned()),
+            ("open", "glossary") => Self::Glossary,
+            ("open", "symptoms") => Self::Symptoms,
+            ("open", "flowchart") => Self::Flowchart,
+            ("open", "labs") => Self::Labs,
+            _ => bail!(
+                "`{link}` opens nothing; expected play:ID, predict:ID, exercise:ID, open:NAME or a web address"
+            ),
+        })
+    }
+}

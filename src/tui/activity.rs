@@ -1,0 +1,37 @@
+//! Opens whatever a button, a menu or a key leads to.
+
+use anyhow::Result;
+
+use super::exercise::Workbook;
+use super::flowchart::Walk;
+use super::home::{Home, Tab};
+use super::page::Page;
+use super::screen::{Context, Go};
+use super::viewer::Viewer;
+use crate::course::lesson::Activity;
+use crate::course::paper::Watch;
+use crate::course::reference::{GLOSSARY, SYMPTOMS};
+use crate::render::markdown;
+
+pub fn open(activity: &Activity, context: &Context) -> Result<Go> {
+    let page = |title: &str, text: &'static str| {
+        Go::open(Page::new(title, move |columns| markdown::lines(text, columns.min(110))))
+    };
+    Ok(match activity {
+        Activity::Play { scenario, revision, predict } => {
+            Go::open(Viewer::of_scenario(context.course.scenario(scenario)?, *revision)?.predicting(*predict))
+        }
+        Activity::Exercise(id) => Go::open(Workbook::new(context.course.exercise(id)?, context)?),
+        Activity::Glossary => page("Glossary", GLOSSARY),
+        Activity::Symptoms => page("The symptom map", SYMPTOMS),
+        Activity::Flowchart => Go::open(Walk::new()?),
+        Activity::Labs => Go::open(Home::new(Tab::Labs)),
+    })
+}
+
+pub fn watch(watch: &Watch, context: &Context) -> Result<Go> {
+    Ok(Go::open(match watch {
+        Watch::Scenario(id) => Viewer::of_scenario(context.course.scenario(id)?, None)?,
+        Watch::Run(trace) => Viewer::of_trace((**trace).clone())?,
+    }))
+}

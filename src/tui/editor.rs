@@ -1,0 +1,112 @@
+//! A text editor pane. ratatui-textarea does the editing; drawing is ours, so that JSON has its colours.
+
+use std::process::Command;
+
+use anyhow::{Context as _, Result, ensure};
+use crossterm::event::{Event, KeyCode};
+use ratatui_textarea::TextArea;
+
+use super::screen::Context;
+use super::scroll::Scroll;
+use super::terminal;
+use crate::input::{self, MIB};
+use crate::redact::printable;
+use crate::render::code;
+use crate::render::ink::{Line, Tone};
+
+pub struct Editor {
+    area: TextArea<'static>,
+    language: &'static str,
+    scroll: Scroll,
+}
+
+impl Editor {
+    pub fn new(text: &str, language: &'static str) -> Self {
+        let mut area = TextArea::from(text.split('\n'));
+        area.set_tab_length(2);
+        Self { area, language, scroll: Scroll::default() }
+    }
+
+    pub fn text(&self) -> String {
+        self.area.lines().join("\n")
+    }
+
+    /// Says whether the text changed.
+    pub fn input(&mut self, event: &Event) -> bool {
+        let size = || self.area.lines().iter().map(String::len).sum::<usize>();
+        match event {
+            Event::Paste(text) if size() + text.len() <= MIB => {
+                self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"))
+            }
+            Event::Key(key) if key.code == KeyCode::Enter => {
+                let line = &self.area.lines()[self.area.cursor().0];
+                let indent = (line.len() - line.trim_start_matches(' ').len()).min(self.area.cursor().1);
+                self.area.insert_str(format!("\n{}", " ".repeat(indent)))
+            }
+            Event::Key(key)
+                if key.code == KeyCode::Char('z')
+                    && key.modifiers.contains(crossterm::event::KeyModifiers::CONTROL) =>
+            {
+                self.area.undo()
+            }
+            // A selection would be invisible here, so Shift does not start one.
+            Event::Key(key) => self.area.input(ratatui_textarea::Input { shift: false, ..(*key).into() }),
+            _ => false,
+        }
+    }
+
+    pub fn view(&mut self, columns: usize, rows: usize) -> Vec<Line> {
+        let cursor = self.area.cursor();
+        let (all, mut lines) = (self.area.lines(), Vec::new());
+        let digits = all.len().to_string().len().max(2);
+        // Only the lines near the cursor can be on screen, and laying out the others would be slow in a long text.
+        let first = if all.len() > 500 { cursor.0.saturating_sub(rows) } else { 0 };
+        for (n, text) in all.iter().enumerate().skip(first).take(500) {
+            let mut line = code::highlight(self.language, text);
+            if n == cursor.0 {
+                line = line.with_cursor(printable(&text.chars().take(cursor.1).collect::<String>()).len());
+            }
+            for (piece, row) in line.chop(columns - digits - 1).into_iter().enumerate() {
+                if row.spans().iter().any(|span| span.tone == Tone::Selected) {
+                    self.scroll.reveal(lines.len(), lines.len(), rows);
+                }
+                lines.push(
+                    Line::of(
+                        if piece == 0 { format!("{:>digits$} ", n + 1) } else { " ".repeat(digits + 1) },
+                        Tone::Faint,
+                    )
+                    .then(&row),
+                );
+            }
+        }
+        self.scroll.window(lines, rows)
+    }
+
+    pub fn rule(&self, columns: usize) -> Line {
+        self.scroll.rule(columns)
+    }
+
+    /// Hands the text to the user's own editor, and takes back what they save.
+    pub fn edit_outside(&mut self, context: &mut Context) -> Result<()> {
+        let setting = ["VISUAL", "EDITOR"]
+            .into_iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+        let setting =
+            setting.context("set EDITOR to use an editor of your own, as in: export EDITOR=nano")?;
+        let words = shlex::split(&setting)
+            .filter(|words| !words.is_empty() && !cfg!(windows))
+            .unwrap_or_else(|| vec![setting.clone()]);
+        let file = tempfile::Builder::new()
+            .prefix("answer-")
+            .suffix(&format!(".{}", self.language))
+            .tempfile()?
+            .into_temp_path();
+        std::fs::write(&file, self.text() + "\n")?;
+        let status = terminal::lend(|| Command::new(&words[0]).args(&words[1..]).arg(&file).status())?;
+        context.repaint = true;
+        let status = status.with_context(|| format!("cannot start {setting}"))?;
+        ensure!(status.success(), "{setting} ended with {status}, so the text is as it was");
+        *self = Self::new(input::read_text(&file, MIB)?.replace("\r\n", "\n").trim_end(), self.language);
+        Ok(())
+    }
+}
