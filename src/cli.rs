@@ -3,10 +3,13 @@
 mod check;
 mod console;
 mod diagram;
+mod doctor;
 mod exercise;
 mod list;
 mod play;
 mod progress;
+mod record;
+mod serve;
 mod validate;
 
 use std::io;
@@ -42,6 +45,12 @@ enum Command {
     Progress(progress::Args),
     /// Draw your own MCP setup from the output of `claude mcp list`
     Diagram(diagram::Diagram),
+    /// Name what is wrong with a real server
+    Doctor(doctor::Args),
+    /// Stand between a real host and a stdio server, and save the traffic
+    Record(record::Args),
+    /// Offer a teaching server to any host
+    Serve(serve::Args),
     /// Check a course or scenario folder, or the built-in course
     Validate(validate::Args),
 }
@@ -61,6 +70,8 @@ enum Status {
     Fine,
     /// The thing examined is at fault: a wrong answer, a broken server.
     AtFault,
+    /// The command stood in for a server, and ends as that did.
+    Exit(u8),
 }
 
 /// Runs the command given by the program's arguments, and returns its exit status.
@@ -69,6 +80,7 @@ pub fn run() -> ExitCode {
     match dispatch(cli.command, &cli.console) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::AtFault) => ExitCode::from(1),
+        Ok(Status::Exit(status)) => ExitCode::from(status),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             cli.console.fail(&error);
@@ -88,6 +100,9 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
         Some(Command::Exercise(args)) => exercise::run(args, console),
         Some(Command::Check(args)) => check::run(args, console),
         Some(Command::Progress(args)) => progress::run(args, console),
+        Some(Command::Doctor(args)) => doctor::run(args, console),
+        Some(Command::Record(args)) => record::run(args, console),
+        Some(Command::Serve(args)) => serve::run(args, console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

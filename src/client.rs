@@ -31,6 +31,7 @@ pub struct Client {
     timeout: Duration,
     /// Ids belong to one sender on one connection, so every client counts from 1.
     last_id: i64,
+    received_bytes: usize,
     server_capabilities: Value,
     ask_user: Option<AskUser>,
     /// Notifications that have arrived and not been looked at, as method and parameters.
@@ -68,6 +69,7 @@ impl Client {
             revision,
             timeout,
             last_id: 0,
+            received_bytes: 0,
             server_capabilities,
             ask_user: None,
             notices,
@@ -77,6 +79,10 @@ impl Client {
     /// Lets servers ask the user for input. The client then declares the `elicitation` capability.
     pub fn asking_user(self, ask_user: AskUser) -> Self {
         Self { ask_user: Some(ask_user), ..self }
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
     }
 
     /// Whether the server declared `tools`, `resources` or `prompts`.

@@ -5,6 +5,7 @@ pub mod exercise;
 pub mod lesson;
 mod material;
 pub mod paper;
+pub mod playable;
 pub mod predict;
 pub mod progress;
 pub mod reference;

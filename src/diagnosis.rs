@@ -14,8 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use catalog::{Layer, Rule, Severity};
 pub use pairing::{Reading, Role, read};
 
-use crate::redact::mask;
-use crate::trace::{ConnectionId, Event, Phase};
+use crate::trace::{ConnectionId, Event, Masker, Phase};
 use connection::Connection;
 
 const MAX_EVIDENCE_CHARS: usize = 300;
@@ -34,6 +33,10 @@ type Hit = (&'static Rule, usize, String);
 
 /// Everything that the rules find, once for each server, with root causes first.
 pub fn findings(events: &[Event], readings: &[Reading]) -> Vec<Finding> {
+    findings_masked(events, readings, &Masker::default())
+}
+
+pub fn findings_masked(events: &[Event], readings: &[Reading], masker: &Masker) -> Vec<Finding> {
     let mut servers: BTreeMap<&str, BTreeMap<ConnectionId, Vec<usize>>> = BTreeMap::new();
     for (at, event) in events.iter().enumerate() {
         if let (Some(server), Some(connection)) = (&event.server, event.connection) {
@@ -55,7 +58,7 @@ pub fn findings(events: &[Event], readings: &[Reading]) -> Vec<Finding> {
         rule,
         at,
         phase: events[at].phase,
-        evidence: shorten(&mask(&evidence)),
+        evidence: shorten(&masker.text(&evidence[..evidence.floor_char_boundary(64 * 1024)])),
     };
     hits.into_iter().map(finding).collect()
 }

@@ -7,8 +7,8 @@
 //! |---|---|
 //! | `cli` | One file a command: parse, call, print |
 //! | `tui` | The full-screen app |
-//! | `course` | What there is to learn from |
-//! | `scenario` | Runs a script on a paused clock |
+//! | `course` | Lessons, exercises, the checker and progress |
+//! | `scenario`, `live` | Runs a script on a paused clock; meets real servers on the real one |
 //! | `host`, `demo`, `render` | The mock host; the teaching servers; everything that is drawn |
 //! | `client`, `server` | The two MCP roles |
 //! | `transport`, `diagnosis` | Bytes on the wire; what a trace means |
@@ -23,6 +23,7 @@ mod demo;
 mod diagnosis;
 mod host;
 mod input;
+mod live;
 mod protocol;
 mod redact;
 mod render;

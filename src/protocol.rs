@@ -21,6 +21,8 @@ pub mod meta {
 
 /// The most pages of one list that a client follows.
 pub const MAX_PAGES: usize = 1000;
+/// Nor does it ask for another page once it has this much.
+pub const MAX_LIST_BYTES: usize = 16 << 20;
 
 /// Whether `method` uses a tool, a resource or a prompt, and so travels the seven stages.
 pub fn is_use(method: &str) -> bool {

@@ -2,11 +2,13 @@
 
 mod event;
 pub mod file;
+mod masking;
 mod recorder;
 
 use serde::{Deserialize, Serialize};
 
 pub use event::*;
+pub use masking::Masker;
 pub use recorder::Recorder;
 
 use crate::protocol::Revision;
@@ -27,4 +29,7 @@ pub struct Header {
     /// When `time_ms` was 0, in milliseconds since 1970. A simulation has no such moment.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started_ms: Option<u64>,
+    /// It was seen from between a real host and its server, so the stages off the wire can only be inferred.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub recorded: bool,
 }

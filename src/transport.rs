@@ -2,11 +2,13 @@
 //!
 //! A transport knows nothing of tools. It moves whole messages, and a client sees it only as a [`Link`].
 
+pub mod child;
 pub mod fault;
 pub mod frame;
 pub mod http;
 mod link;
 pub mod pipes;
+pub mod stderr;
 mod tap;
 
 pub use link::{Incoming, Launcher, Link};

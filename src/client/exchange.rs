@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::{Client, Failure};
 use crate::protocol::{self, Message, RequestId, RpcError, meta, shape};
@@ -12,6 +12,8 @@ use crate::transport::Incoming;
 
 /// Notifications that nobody looks at must not pile up without end.
 const MAX_NOTICES: usize = 1000;
+/// A server that sends this much else while a request waits is flooding, and is not waited for.
+const MAX_OTHER_LINES: usize = 10_000;
 
 impl Client {
     /// Sends a request and gives its result, checked against what the method promises.
@@ -26,10 +28,16 @@ impl Client {
         params: Value,
     ) -> Result<Value, Failure> {
         let id = self.send_request(method, params)?;
-        let Ok(result) = timeout(limit, self.response_to(&id)).await else {
-            return Err(self.give_up(&id, method, limit).await);
+        let start = Instant::now();
+        let result = match timeout(limit, self.response_to(&id)).await {
+            Ok(Some(result)) => result?,
+            Ok(None) => {
+                return Err(self
+                    .give_up(&id, method, Duration::from_millis(start.elapsed().as_millis() as u64))
+                    .await);
+            }
+            Err(_) => return Err(self.give_up(&id, method, limit).await),
         };
-        let result = result?;
         shape::check(method, &result, self.revision).map_err(Failure::Malformed)?;
         Ok(result)
     }
@@ -64,12 +72,13 @@ impl Client {
 
     /// The next message is not always the response: logs, notifications and the server's own requests may
     /// come first. Only the id tells which one is ours.
-    async fn response_to(&mut self, id: &RequestId) -> Result<Value, Failure> {
-        loop {
-            if let Some(outcome) = self.receive(Some(id)).await? {
-                return outcome.map_err(Failure::Rpc);
+    async fn response_to(&mut self, id: &RequestId) -> Option<Result<Value, Failure>> {
+        for _ in 0..MAX_OTHER_LINES {
+            if let Some(received) = self.receive(Some(id)).await.transpose() {
+                return Some(received.and_then(|outcome| outcome.map_err(Failure::Rpc)));
             }
         }
+        None
     }
 
     /// Deals with the next line, and gives the outcome of the `awaited` request if that is what it held.
@@ -78,7 +87,10 @@ impl Client {
         awaited: Option<&RequestId>,
     ) -> Result<Option<Result<Value, RpcError>>, Failure> {
         let line = match self.link()?.receive().await {
-            Incoming::Line(line) => line,
+            Incoming::Line(line) => {
+                self.received_bytes += line.len();
+                line
+            }
             Incoming::Refused(status) => return Err(Failure::Http(status)),
             Incoming::Unreachable(reason) => return Err(Failure::Unreachable(reason)),
             Incoming::Lost(reason) => return Err(Failure::Lost(reason)),
@@ -103,8 +115,12 @@ impl Client {
                     self.send(&Message::Response { id: Some(id), outcome })?;
                 }
                 Ok(Message::Notification { method, params }) => {
+                    let wanted = method.starts_with("notifications/resources/")
+                        || method.starts_with("notifications/subscriptions/");
                     self.notices.truncate(MAX_NOTICES);
-                    self.notices.push((method, params));
+                    self.notices.extend(wanted.then(|| {
+                        (method, json!({ "uri": params["uri"].as_str().filter(|uri| uri.len() < 4096) }))
+                    }));
                 }
                 Err(malformed) => self.discard(format!("parse error: {malformed}"))?,
             }

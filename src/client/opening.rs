@@ -82,7 +82,7 @@ impl Client {
         }
     }
 
-    pub(super) fn info() -> Value {
+    pub fn info() -> Value {
         json!({ "name": "mcplings", "version": "1.0" })
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{Client, Failure};
-use crate::protocol::{self, MAX_PAGES};
+use crate::protocol::{self, MAX_LIST_BYTES, MAX_PAGES};
 
 /// How often one request may come back for more input.
 const MAX_ROUNDS: usize = 10;
@@ -17,12 +17,13 @@ impl Client {
     pub async fn list(&mut self, method: &str) -> Result<Vec<Value>, Failure> {
         let field = protocol::list_field(method).unwrap_or_default();
         let (mut items, mut params, mut cursors) = (Vec::new(), Value::Null, BTreeSet::new());
+        let start = self.received_bytes;
         for _ in 0..MAX_PAGES {
             let mut page = self.request(method, params).await?;
             items.extend(page[field].as_array_mut().map(std::mem::take).unwrap_or_default());
             // A cursor is opaque: it goes back unchanged, and even "" is one. Its absence ends the list.
             let Some(cursor) = page["nextCursor"].as_str() else { return Ok(items) };
-            if !cursors.insert(cursor.to_owned()) {
+            if !cursors.insert(cursor.to_owned()) || self.received_bytes - start > MAX_LIST_BYTES {
                 break;
             }
             params = json!({ "cursor": cursor });

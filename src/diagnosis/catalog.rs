@@ -37,6 +37,13 @@ impl Layer {
     }
 }
 
+impl Rule {
+    /// Whether, with this fault, waiting longer can never bring a reply that a client could read.
+    pub fn always_loses_replies(&self) -> bool {
+        [&MULTILINE_JSON, &CONTENT_LENGTH_FRAMING, &ID_MISMATCH, &OVERSIZED_MESSAGE].contains(&self)
+    }
+}
+
 macro_rules! rules {
     ($($name:ident $id:literal $severity:ident $layer:ident $lesson:literal $summary:literal $fix:literal;)*) => {
         $(pub static $name: Rule =

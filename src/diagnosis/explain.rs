@@ -98,6 +98,9 @@ fn inferred(what: &What) -> &'static str {
         What::Decide(_) => {
             "The next request shows what was chosen. Why, and whether the user was asked, is unknown."
         }
+        What::Status { .. } => {
+            "The host asked for these tools and got them, so it most likely shows them to its model."
+        }
         What::Run(_) => "Between request and reply the server did something. The wire does not show what.",
         What::Deliver { .. } => {
             "A client hands its host what the reply held. That happens inside the host, off the wire."

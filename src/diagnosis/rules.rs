@@ -7,7 +7,7 @@ mod launch;
 mod listing;
 mod messages;
 
-use super::catalog::{NO_EXIT_ON_EOF, NOT_CONFIGURED, TOOL_NOT_CHOSEN};
+use super::catalog::{NO_EXIT_ON_EOF, NOT_CONFIGURED, TOOL_NOT_CHOSEN, WRONG_TRANSPORT};
 use super::connection::Connection;
 use super::{Hit, Severity};
 use crate::trace::{Event, What};
@@ -30,6 +30,10 @@ pub fn of_server(connections: &[Connection<'_>]) -> Vec<Hit> {
         hits.extend(connecting::check(connection));
         hits.extend(listing::check(connection));
         hits.extend(calling::check(connection));
+    }
+    // A later look at the same URL has the last word on its transport.
+    if let Some(last) = hits.iter().rposition(|(rule, ..)| **rule == WRONG_TRANSPORT) {
+        hits = vec![hits.swap_remove(last)];
     }
     // Silence is a finding of its own only when nothing else explains it, and a stuck server lingers too.
     let explained = |hits: &[Hit]| hits.iter().any(|(rule, ..)| rule.severity == Severity::Error);

@@ -98,7 +98,8 @@ impl<'a> Runner<'a> {
             narrated.extend(keys.iter().map(|key| key.span()));
             start = end;
         }
-        let header = Header { title: script.title.clone(), protocol: Some(self.revision), started_ms: None };
+        let header =
+            Header { title: script.title.clone(), protocol: Some(self.revision), ..Header::default() };
         Ok(Run { trace: Trace { header, events }, results, narrated })
     }
 

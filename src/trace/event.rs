@@ -144,7 +144,7 @@ pub struct Wire {
     pub to: Side,
     /// The text as sent, without the line feed that ended it.
     pub raw: String,
-    /// The exact bytes, when they are not UTF-8 and `raw` is only their likeness.
+    /// The exact bytes, when they are not UTF-8 and `raw` is only their likeness. Empty if they held a secret.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base64: Option<String>,
     /// The stream ended before a line feed came.
@@ -319,7 +319,11 @@ impl Wire {
 
     /// Exactly what was sent.
     pub fn bytes(&self) -> Vec<u8> {
-        let exact = self.base64.as_ref().and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
+        let exact = self
+            .base64
+            .as_ref()
+            .and_then(|encoded| BASE64_STANDARD.decode(encoded).ok())
+            .filter(|bytes| !bytes.is_empty());
         exact.unwrap_or_else(|| self.raw.clone().into_bytes())
     }
 }

@@ -4,7 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::time::Instant;
 
-use super::{Basis, ConnectionId, Event, Seq};
+use super::{Basis, ConnectionId, Event, Seq, What};
+use crate::input::MIB;
+
+/// A server that floods must not fill our memory. Each event counts for its text and a fixed share.
+const MAX_KEPT_BYTES: usize = 96 * MIB;
+const BYTES_PER_EVENT: usize = 1024;
 
 #[derive(Clone)]
 pub struct Recorder(Arc<Mutex<Log>>);
@@ -13,24 +18,67 @@ struct Log {
     start: Instant,
     basis: Basis,
     connections: u32,
-    events: Vec<Event>,
+    count: usize,
+    kept: Vec<Event>,
+    kept_bytes: usize,
+    /// Takes each event instead, so that nothing is kept.
+    sink: Option<Box<dyn FnMut(Event) + Send>>,
 }
 
 impl Recorder {
     /// Time is tokio's, so under a paused clock it is virtual and the same on every run.
     pub fn new(basis: Basis) -> Self {
-        Self(Arc::new(Mutex::new(Log { start: Instant::now(), basis, connections: 0, events: Vec::new() })))
+        Self(Arc::new(Mutex::new(Log {
+            start: Instant::now(),
+            basis,
+            connections: 0,
+            count: 0,
+            kept: Vec::new(),
+            kept_bytes: 0,
+            sink: None,
+        })))
+    }
+
+    pub fn streaming(sink: impl FnMut(Event) + Send + 'static) -> Self {
+        let recorder = Self::new(Basis::Observed);
+        recorder.log().sink = Some(Box::new(sink));
+        recorder
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn record(&self, event: Event) {
+    pub fn record(&self, mut event: Event) {
         let mut log = self.log();
-        let (seq, time_ms) = (Seq(log.events.len() + 1), log.start.elapsed().as_millis() as u64);
-        let basis = log.basis;
-        log.events.push(Event { seq, time_ms, basis, ..event });
+        if log.sink.is_none()
+            && matches!(
+                event.what,
+                What::Message(_) | What::Stderr { .. } | What::Discard { .. } | What::Deliver { .. }
+            )
+        {
+            if log.kept_bytes > MAX_KEPT_BYTES {
+                return;
+            }
+            log.kept_bytes += BYTES_PER_EVENT + event.wire().map_or(0, |wire| wire.raw.len());
+            if log.kept_bytes > MAX_KEPT_BYTES {
+                event.what = What::Discard {
+                    reason: "the trace is full: at its limit of 96 MiB, later messages are left out"
+                        .to_owned(),
+                };
+            }
+        }
+        log.count += 1;
+        let event = Event {
+            seq: Seq(log.count),
+            time_ms: log.start.elapsed().as_millis() as u64,
+            basis: log.basis,
+            ..event
+        };
+        match &mut log.sink {
+            Some(sink) => sink(event),
+            None => log.kept.push(event),
+        }
     }
 
     pub fn new_connection(&self) -> ConnectionId {
@@ -40,10 +88,14 @@ impl Recorder {
     }
 
     pub fn count(&self) -> usize {
-        self.log().events.len()
+        self.log().count
+    }
+
+    pub fn inspect<T>(&self, look: impl FnOnce(&[Event]) -> T) -> T {
+        look(&self.log().kept)
     }
 
     pub fn events(&self) -> Vec<Event> {
-        self.log().events.clone()
+        self.inspect(<[Event]>::to_vec)
     }
 }

@@ -4,6 +4,7 @@
 //! body, or with a stream of server-sent events that ends in the response. Anything else is answered with 202.
 
 pub mod headers;
+pub mod network;
 
 use std::collections::BTreeMap;
 use std::io;

@@ -43,6 +43,11 @@ pub fn link(
         let exit = tokio::select! {
             biased;
             () = &mut reading => shut_down(&tap, &mut process).await,
+            // Something that the server started may still hold its stdout open.
+            exit = process.exit() => {
+                let _ = timeout(GRACE, reading).await;
+                exit
+            }
             () = writing => {
                 tap.note(What::Close);
                 // Whatever the server says on its way out belongs in the trace too.

@@ -1,17 +1,24 @@
 //! The first screen: the course with what is done and what is next, and everything else on further tabs.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::keys::{Action, Offers};
 use super::lesson::Reader;
 use super::menu::{Menu, Row};
+use super::page::Page;
 use super::screen::{Context, Go, Screen, Size};
+use super::viewer::Viewer;
 use super::{activity, tabs};
 use crate::course::exercise::Exercise;
 use crate::course::lesson::Activity;
+use crate::course::playable::Playable;
+use crate::live::{self, recordings};
 use crate::render::ink::{Line, Tone, paragraph};
 use crate::render::markdown;
 use crate::render::tally::{bar, mark};
+use crate::trace::Header;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -19,13 +26,15 @@ pub enum Tab {
     Flows,
     Exercises,
     Labs,
+    Yours,
 }
 
-const TABS: [(Tab, &str); 4] = [
+const TABS: [(Tab, &str); 5] = [
     (Tab::Lessons, "Lessons"),
     (Tab::Flows, "Flows"),
     (Tab::Exercises, "Exercises"),
     (Tab::Labs, "Fault labs"),
+    (Tab::Yours, "Yours"),
 ];
 
 pub struct Home {
@@ -45,6 +54,8 @@ struct Entry {
 enum Target {
     Lesson(usize),
     Activity(Activity),
+    Recordings(Vec<PathBuf>),
+    Advice,
 }
 
 impl Home {
@@ -108,6 +119,7 @@ impl Home {
                     }),
                 })
                 .collect(),
+            Tab::Yours => own_entries(columns, context),
             tab => course
                 .exercises
                 .iter()
@@ -117,6 +129,51 @@ impl Home {
         }
     }
 }
+
+/// What comes from the learner's own servers.
+fn own_entries(columns: usize, context: &Context) -> Vec<Entry> {
+    let group = "Recordings".to_owned();
+    let found = recordings::newest(&recordings::folder(context.store.folder()), 100);
+    let recording = |(path, header, size): &(PathBuf, Header, u64)| {
+        let age = match live::now_ms().saturating_sub(header.started_ms.unwrap_or(0)) / 60_000 {
+            minutes @ ..120 => format!("{minutes} min"),
+            minutes @ ..2880 => format!("{} h", minutes / 60),
+            minutes => format!("{} days", minutes / 1440),
+        };
+        let line = Line::plain(&header.title)
+            .against(&Line::of(format!("{} KiB, {age} ago", size.div_ceil(1024)), Tone::Faint), columns);
+        Entry {
+            group: group.clone(),
+            line,
+            about: path.display().to_string(),
+            target: Target::Recordings(vec![path.clone()]),
+        }
+    };
+    let mut entries: Vec<Entry> = found.iter().map(recording).collect();
+    let (line, about, target) = match found.len() {
+        0 => (
+            "Record a real host and server",
+            "Put mcplings between them, and step through what they really said.",
+            Target::Advice,
+        ),
+        1 => return entries,
+        _ => (
+            "The latest ten, merged by time",
+            "A host starts each server anew, often several times. This shows them as one flow.",
+            Target::Recordings(found.into_iter().take(10).map(|(path, ..)| path).collect()),
+        ),
+    };
+    entries.push(Entry { group, line: Line::plain(line), about: about.to_owned(), target });
+    entries
+}
+
+const HOW_TO_RECORD: &str = "Add your server to the host with `mcplings record` in front of its command:
+
+```sh
+claude mcp add notes -- mcplings record -- python3 /path/to/notes.py
+```
+
+Use it from the host as usual. Each launch is saved with its secrets masked, and appears here.";
 
 impl Screen for Home {
     fn view(&mut self, size: Size, context: &Context) -> Vec<Line> {
@@ -174,6 +231,13 @@ impl Screen for Home {
             (Action::Glossary, _) => activity::open(&Activity::Glossary, context),
             (Action::Choose, Some(Target::Lesson(at))) => Ok(Go::open(Reader::new(*at, context))),
             (Action::Choose, Some(Target::Activity(activity))) => activity::open(activity, context),
+            (Action::Choose, Some(Target::Recordings(paths))) => {
+                let merged = Playable::open_all(paths, &context.course)?.remove(0);
+                Ok(Go::open(Viewer::of_trace(merged.trace(None)?)?))
+            }
+            (Action::Choose, Some(Target::Advice)) => {
+                Ok(Go::open(Page::new("Recording", |columns| markdown::lines(HOW_TO_RECORD, columns))))
+            }
             _ => Ok(Go::Stay),
         }
     }

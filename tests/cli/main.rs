@@ -1,5 +1,6 @@
 //! The real binary, driven as a user would, always in an empty home.
 
+mod course;
 mod diagram;
 mod play;
 mod support;

@@ -123,3 +123,25 @@ fn no_color_leaves_every_cell_uncoloured() {
         assert!(terminal.press("\x03").ends_restored());
     }
 }
+
+#[test]
+fn the_users_own_editor_gets_the_terminal_and_gives_it_back() {
+    let home = Home::new();
+    let exercise = "version = 1\ntitle = 'Mine'\nlesson = 'layers'\ntask = 'Say hi.'\nexplanation = 'Good.'\nresponse.method = 'tools/call'";
+    home.write("mine/exercises/mine.toml", exercise);
+    home.write(
+        "mine/lessons/mine.md",
+        "+++\nversion = 1\ntitle = 'First'\norder = 1\n+++\n[Do it](exercise:mine)",
+    );
+    home.write("right.json", r#"{"content": [{"type": "text", "text": "from outside"}]}"#);
+    let mut terminal = Terminal::start(&home, &["--course", "mine"], &[("EDITOR", "cp right.json")]);
+    terminal
+        .shows("First")
+        .press("\r\r")
+        .shows("$EDITOR")
+        .press("\x0f")
+        .shows("from outside")
+        .press("\x13")
+        .shows("Passed.");
+    assert!(terminal.press("q").ends_restored());
+}

@@ -82,8 +82,10 @@ fn judge(task: &ResponseTask, read: Result<Value, Failure>, sent: &Value) -> Res
             return Err("A JSON-RPC `error` says that the request was at fault, and the model may never see it. The tool failed, so send a result with `isError`.".to_owned());
         }
         (Err(Failure::Rpc(_)), _) => {
-            return Err("The client reads this as a protocol error, but the request worked. Send a `result`."
-                .to_owned());
+            return Err(
+                "The client reads this as a protocol error, but the request worked. Send a `result`."
+                    .to_owned(),
+            );
         }
         (Err(Failure::Malformed(flaw)), _) => {
             let mixed_up = match flaw.path.as_str() {

@@ -28,6 +28,11 @@ fn over_http(connection: &Connection<'_>) -> Option<Hit> {
                 None
             }
             401 | 403 => Some((&NEEDS_AUTH, at, evidence)),
+            200 if body.starts_with("event:") => Some((
+                &WRONG_TRANSPORT,
+                at,
+                "it answers GET with an `endpoint` event, so it speaks the old HTTP+SSE".to_owned(),
+            )),
             200..=299 if opened.is_some() => None,
             400 if opened.is_none() && body.to_lowercase().contains("version") => {
                 Some((&VERSION_MISMATCH, at, evidence))

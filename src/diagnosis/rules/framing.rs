@@ -10,17 +10,8 @@ use crate::trace::{Side, What, Wire};
 
 /// Whether the fault keeps replies from being read, and so explains a timeout.
 pub fn loses_replies((rule, ..): &Hit) -> bool {
-    [
-        &MULTILINE_JSON,
-        &CONTENT_LENGTH_FRAMING,
-        &UNFLUSHED_STDOUT,
-        &NON_UTF8_OUTPUT,
-        &STDOUT_POLLUTION,
-        &ID_MISMATCH,
-        &INVALID_MESSAGE,
-        &OVERSIZED_MESSAGE,
-    ]
-    .contains(rule)
+    rule.always_loses_replies()
+        || [&UNFLUSHED_STDOUT, &NON_UTF8_OUTPUT, &STDOUT_POLLUTION, &INVALID_MESSAGE].contains(rule)
 }
 
 pub fn check(connection: &Connection<'_>) -> Vec<Hit> {

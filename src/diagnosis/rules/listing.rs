@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::diagnosis::Hit;
 use crate::diagnosis::catalog::*;
 use crate::diagnosis::connection::Connection;
-use crate::protocol::{self, MAX_PAGES, schema};
+use crate::protocol::{self, MAX_LIST_BYTES, MAX_PAGES, schema};
 use crate::trace::Outcome;
 
 pub fn check(connection: &Connection<'_>) -> Vec<Hit> {
@@ -18,6 +18,7 @@ pub fn check(connection: &Connection<'_>) -> Vec<Hit> {
         |capability: &str| declared.as_ref().is_none_or(|declared| declared[capability].is_object());
     let (mut hits, mut cursors, mut names, mut any_tool) =
         (Vec::new(), BTreeSet::new(), BTreeSet::new(), None);
+    let mut size = 0;
     for exchange in connection.exchanges() {
         let Some(field) = protocol::list_field(exchange.method) else { continue };
         let (at, response) = (exchange.reply, connection.json(exchange.reply));
@@ -29,15 +30,17 @@ pub fn check(connection: &Connection<'_>) -> Vec<Hit> {
             continue;
         }
         if connection.json(exchange.request)["params"].get("cursor").is_none() {
-            (cursors, names) = Default::default();
+            (cursors, names, size) = Default::default();
         }
+        size += connection.events[at].wire().map_or(0, |wire| wire.raw.len());
+        let too_long = cursors.len() + 1 >= MAX_PAGES || size > MAX_LIST_BYTES;
         if let Some(cursor) = response["result"]["nextCursor"].as_str()
-            && (!cursors.insert(cursor.to_owned()) || cursors.len() >= MAX_PAGES)
+            && (!cursors.insert(cursor.to_owned()) || too_long)
         {
             // The same pages again bring the same names again.
             hits.retain(|(rule, ..)| **rule != DUPLICATE_TOOL_NAME);
-            let why = if cursors.len() >= MAX_PAGES {
-                "is still going after 1,000 pages".to_owned()
+            let why = if too_long {
+                "is still going at the limit of 1,000 pages or 16 MiB".to_owned()
             } else {
                 format!("offers the cursor {cursor:?} twice")
             };

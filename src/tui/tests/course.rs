@@ -1,1 +1,156 @@
+use insta::assert_snapshot;
 
+use super::User;
+use crate::course::Course;
+use crate::course::lesson::Activity;
+use crate::course::paper::{Answer, Form, Paper};
+use crate::render::markdown;
+use crate::tui::exercise::Workbook;
+
+fn on_exercise(id: &str) -> User {
+    User::on(|context| Box::new(Workbook::new(context.course.exercise(id).unwrap(), context).unwrap()))
+}
+
+impl User {
+    fn past_the_task(&mut self) -> &mut Self {
+        if self.footer().contains("Enter answer") { self.press("Enter") } else { self }
+    }
+
+    fn replace_text(&mut self, lines: usize, text: &str) -> &mut Self {
+        self.press(&"C-k C-k ".repeat(lines)).paste(text)
+    }
+
+    /// Answers the exercise that has just been opened, and leaves it.
+    fn solve(&mut self, paper: &Paper) {
+        self.past_the_task();
+        for part in &paper.parts {
+            match (part.solution(), &part.form) {
+                (Answer::Written(text, _), Form::Write { starter, .. }) => {
+                    self.replace_text(starter.lines().count(), &text).press("C-s")
+                }
+                (Answer::Picked(picked), Form::Choose { at_least, .. }) => {
+                    for option in picked {
+                        self.press("Home").press(&"Down ".repeat(option)).press(if at_least.is_some() {
+                            "Space"
+                        } else {
+                            ""
+                        });
+                    }
+                    self.press("Enter")
+                }
+                _ => unreachable!(),
+            };
+            self.sees("✔").press("Enter");
+        }
+    }
+}
+
+#[test]
+fn the_whole_course_can_be_completed_by_keys_alone() {
+    let (course, mut user) = (Course::load(None).unwrap(), User::at_home());
+    for lesson in &course.lessons {
+        user.press("Enter").sees(&lesson.about.title);
+        let pages = lesson.pages();
+        for (n, page) in pages.iter().enumerate() {
+            assert!(
+                !user.sees(&format!("page {} of", n + 1)).screen().contains(" more ──"),
+                "page {} of {} does not fit",
+                n + 1,
+                lesson.id
+            );
+            for link in markdown::buttons(&lesson.source.text[page.clone()]) {
+                user.press("Enter");
+                match Activity::parse(&link).unwrap() {
+                    Activity::Exercise(id) => {
+                        user.solve(&Paper::of(course.exercise(&id).unwrap(), &course).unwrap())
+                    }
+                    Activity::Play { .. } => drop(user.sees("step 1 of").press("End Enter")),
+                    _ => drop(user.press("Esc")),
+                }
+            }
+            while let Some(left) = course.exercises_of(lesson).find(|exercise| {
+                n + 1 == pages.len() && !user.app.context.store.get().has_passed(&exercise.id)
+            }) {
+                user.sees("Still to do").press("Enter").solve(&Paper::of(left, &course).unwrap());
+            }
+            user.press("Right");
+        }
+    }
+    user.sees("100%").again().sees("100%");
+}
+
+#[test]
+fn a_first_time_user_is_in_a_flow_after_two_keys() {
+    let mut user = User::at_home();
+    assert_snapshot!(user.press("Enter").screen());
+    user.press("Enter").sees("step 1 of 7").press("Esc").sees("page 1 of");
+}
+
+#[test]
+fn a_lesson_opens_where_it_was_left() {
+    User::at_home()
+        .press("Down Enter Right Right q")
+        .again()
+        .press("Enter")
+        .sees("Lesson 2")
+        .sees("page 3 of");
+}
+
+#[test]
+fn q_types_a_q_and_the_draft_survives_quitting() {
+    let mut user = on_exercise("respond-count");
+    user.past_the_task().press("q ? g").sees("q?g").press("C-c");
+    assert!(!user.app.is_running());
+    assert!(user.again().app.context.store.get().exercise("respond-count").drafts["1"].starts_with("q?g"));
+}
+
+#[test]
+fn a_wrong_answer_gets_its_reason() {
+    assert_snapshot!(
+        on_exercise("respond-count")
+            .past_the_task()
+            .replace_text(12, r#"{ "content": "1247", }"#)
+            .press("C-s")
+            .screen()
+    );
+}
+
+#[test]
+fn hints_come_in_steps_and_then_the_solution() {
+    let mut user = on_exercise("pick-primitives");
+    user.past_the_task().press("h").sees("Hint 1 of");
+    while user.footer().contains("hint") {
+        user.press("h");
+    }
+    user.press("h Enter").sees("✔");
+}
+
+#[test]
+fn a_prediction_is_asked_before_the_step_is_shown() {
+    let mut user = User::playing("file-not-found");
+    user.press("o 4 Enter p").sees("How does this request end?").sees("step 4 of");
+    assert!(!user.screen().contains("No such file:"));
+    assert_snapshot!(user.press("1").screen());
+    user.press("Right").sees("step 5 of").sees("isError");
+}
+
+#[test]
+fn the_references_are_one_key_away_and_the_flowchart_leads_to_flows() {
+    use crate::course::reference::{Flowchart, Node};
+    User::playing("lifecycle")
+        .press("g")
+        .sees("Glossary")
+        .press("Esc m")
+        .sees("The symptom map")
+        .press("Esc f")
+        .sees("flowchart");
+    let (chart, course) = (Flowchart::load().unwrap(), Course::load(None).unwrap());
+    for node in &chart.nodes {
+        match node {
+            Node::Question { answers, .. } => {
+                assert!(answers.iter().all(|answer| chart.position(&answer.goto).is_some()))
+            }
+            Node::Leaf { scenario, .. } => assert!(course.scenario(scenario).is_ok()),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! `mcplings doctor`: names what is wrong with a real server.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::{Console, Plainly, Status};
+use crate::diagnosis::{Finding, Severity};
+use crate::live::doctor::{self, Check, Plan, Report};
+use crate::live::{self, Target};
+use crate::protocol::Revision;
+use crate::render::findings;
+use crate::render::flow::counted;
+use crate::render::ink::{Line, Tone};
+use crate::{signals, trace};
+
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  mcplings doctor -- python3 my_server.py
+  mcplings doctor --call echo --args '{"text":"hi"}' -- node server.js
+  mcplings doctor --header "Authorization: Bearer $TOKEN" https://example.com/mcp
+
+Exit status: 0 no error found, 1 an error found, 2 wrong usage."#)]
+#[command(group = clap::ArgGroup::new("server").required(true).args(["url", "command"]))]
+pub struct Args {
+    /// The server's Streamable HTTP endpoint
+    url: Option<String>,
+    /// The command that starts a stdio server
+    #[arg(last = true, value_name = "CMD")]
+    command: Vec<String>,
+    /// How long to wait for each reply
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Call this tool once. No other is ever called
+    #[arg(long, value_name = "TOOL")]
+    call: Option<String>,
+    /// The arguments for --call, as a JSON object
+    #[arg(long, value_name = "JSON", requires = "call")]
+    args: Option<String>,
+    /// Offer this revision instead of finding out the server's era
+    #[arg(long, value_name = "REV")]
+    protocol: Option<Revision>,
+    /// An HTTP header to send, as "Name: value"
+    #[arg(long, value_name = "H", conflicts_with = "command")]
+    header: Vec<String>,
+    /// Save the exchange, for `mcplings play`
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    #[arg(long)]
+    format: Option<Plainly>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| (0.01..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, above 0 and up to a day")
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    let format = console.format(args.format)?.unwrap_or_default();
+    let target =
+        args.url.map_or_else(|| Ok(Target::command(&args.command)), |url| Target::url(&url, &args.header))?;
+    let arguments: serde_json::Map<String, Value> =
+        serde_json::from_str(args.args.as_deref().unwrap_or("{}")).map_err(|error| {
+            anyhow::anyhow!(
+                r#"--args must be a JSON object, such as '{{"text": "hi"}}'; the mistake is at column {}"#,
+                error.column()
+            )
+        })?;
+    let call = args.call.map(|tool| (tool, Value::Object(arguments)));
+    let plan = Plan {
+        name: target.name(),
+        target,
+        timeout: args.timeout,
+        revision: args.protocol.unwrap_or(Revision::NEWEST),
+        call,
+    };
+
+    signals::on_termination(|| {})?;
+    let columns = console.columns();
+    let report = live::runtime()?
+        .block_on(doctor::examine(&plan, &|check| console.remark(&[checklist_line(&check).clip(columns)])));
+    match format {
+        Plainly::Json => console.print_json(&as_json(&report))?,
+        Plainly::Text => console.print_lines(&as_text(&report, columns))?,
+    }
+    if let Some(path) = args.trace {
+        std::fs::write(&path, trace::file::write(&report.trace))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(if report.findings.iter().any(|finding| finding.rule.severity == Severity::Error) {
+        Status::AtFault
+    } else {
+        Status::Fine
+    })
+}
+
+fn checklist_line(check: &Check) -> Line {
+    let sign = match check.passed {
+        Some(true) => Line::of("✔", Tone::Good),
+        Some(false) => Line::of("✘", Tone::Bad),
+        None => Line::of("○", Tone::Faint),
+    };
+    sign.with(format!(" {:<11}", check.step), Tone::Strong)
+        .with(&check.detail, if check.passed.is_some() { Tone::Plain } else { Tone::Faint })
+}
+
+fn as_json(report: &Report) -> Value {
+    let finding = |Finding { rule, phase, evidence, .. }: &Finding| {
+        json!({ "rule": rule.id, "severity": rule.severity, "layer": rule.layer, "phase": phase, "summary": rule.summary,
+            "evidence": evidence, "fix": rule.fix, "lesson": rule.lesson })
+    };
+    let tools: Vec<&Value> = report.lists[0].iter().flatten().map(|tool| &tool["name"]).collect();
+    let call = report.call.as_ref().map(|call| json!({ "outcome": call.outcome, "text": call.text }));
+    json!({ "protocol": report.protocol, "tools": tools, "call": call, "findings": Vec::from_iter(report.findings.iter().map(finding)) })
+}
+
+fn as_text(report: &Report, columns: usize) -> Vec<Line> {
+    let mut lines = vec![Line::default()];
+    if let Some(call) = report.call.as_ref().filter(|call| call.is_usable()) {
+        let start = call.text.lines().take(10).map(|line| {
+            Line::of("▌ ", Tone::Faint)
+                .with(line.chars().take(columns).collect::<String>(), Tone::Plain)
+                .clip(columns)
+        });
+        lines.extend(start.chain([Line::default()]));
+    }
+    for finding in &report.findings {
+        lines.extend(findings::card(finding, columns).into_iter().chain([Line::default()]));
+    }
+    let count = |severity: Severity| {
+        report.findings.iter().filter(|finding| finding.rule.severity == severity).count()
+    };
+    lines.push(match (count(Severity::Error), count(Severity::Warning)) {
+        (0, 0) => Line::of("✔ No error and no warning.", Tone::Good),
+        (errors, warnings) => Line::of(
+            format!("{}, {}.", counted(errors, "error"), counted(warnings, "warning")),
+            if errors > 0 { Tone::Bad } else { Tone::Warn },
+        ),
+    });
+    lines
+}

@@ -1,0 +1,78 @@
+//! Whatever a user can name in order to step through it: a scenario's id, a scenario file, or trace files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Course;
+use crate::input;
+use crate::live::recordings;
+use crate::protocol::Revision;
+use crate::scenario::{self, Scenario};
+use crate::source::Source;
+use crate::trace::{self, Basis, Masker, Trace};
+
+#[derive(Clone)]
+pub enum Playable {
+    Scenario(Box<Scenario>),
+    Trace(Trace),
+}
+
+impl Playable {
+    /// Traces of real runs are merged into one, which stands where the first of them was named.
+    pub fn open_all(names: &[PathBuf], course: &Course) -> Result<Vec<Self>> {
+        let (mut playlist, mut real, mut place) = (Vec::new(), Vec::new(), None);
+        for name in names {
+            match Self::open(name, course)? {
+                Self::Trace(trace) if trace.header.started_ms.is_some() => {
+                    place.get_or_insert(playlist.len());
+                    real.push(trace);
+                }
+                other => playlist.push(other),
+            }
+        }
+        if let Some(place) = place {
+            playlist.insert(place, Self::Trace(recordings::combine(real)));
+        }
+        Ok(playlist)
+    }
+
+    fn open(name: &Path, course: &Course) -> Result<Self> {
+        let is_file = name == Path::new("-")
+            || name.is_file()
+            || name.extension().is_some()
+            || name.components().count() > 1;
+        match course.scenario(&name.to_string_lossy()) {
+            Ok(scenario) => return Ok(Self::Scenario(Box::new(scenario.clone()))),
+            Err(error) if !is_file => return Err(error),
+            Err(_) => {}
+        }
+        let (text, name) = (input::read_text(name, trace::file::MAX_BYTES)?, input::name(name));
+        if !trace::file::is_trace(&text) {
+            ensure!(
+                text.len() <= scenario::MAX_BYTES,
+                "{name} is larger than the limit of 1 MiB for a scenario"
+            );
+            return Ok(Self::Scenario(Box::new(Scenario::parse(Source::new(&name, &text))?)));
+        }
+        let mut trace = trace::file::read(&text).with_context(|| format!("cannot play {name}"))?;
+        // Ours are masked when they are written, but a trace can come from anywhere.
+        let masker = Masker::default();
+        trace
+            .events
+            .iter_mut()
+            .filter(|event| event.basis != Basis::Simulated)
+            .for_each(|event| masker.event(event));
+        Ok(Self::Trace(trace))
+    }
+
+    pub fn trace(self, revision: Option<Revision>) -> Result<Trace> {
+        match self {
+            Self::Scenario(scenario) => Ok(scenario.run(scenario.revision(revision)?)?.trace),
+            Self::Trace(trace) => {
+                ensure!(revision.is_none(), "a trace is a finished run, so its revision cannot be changed");
+                Ok(trace)
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Real servers on the real clock, met with the same client, trace and rules as the teaching ones.
+
+pub mod doctor;
+pub mod record;
+pub mod recordings;
+pub mod serve;
+mod target;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub use target::Target;
+
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
+
+/// Milliseconds since 1970.
+#[expect(
+    clippy::disallowed_methods,
+    reason = "recordings of separate processes are merged by the wall clock"
+)]
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}

@@ -1,0 +1,150 @@
+//! A real server that the user has named, and how to reach it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+use reqwest::Url;
+use reqwest::header::{HeaderName, HeaderValue};
+
+use crate::redact::mask;
+use crate::trace::{Http, Masker, Recorder, Transport};
+use crate::transport::http::{self, network};
+use crate::transport::{Launcher, Link, Tap, child};
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Command { words: Vec<String>, env: BTreeMap<String, String>, folder: Option<PathBuf> },
+    Url { url: Url, headers: Vec<(String, String)> },
+}
+
+impl Target {
+    pub fn command(words: &[String]) -> Self {
+        Self::Command { words: words.to_vec(), env: BTreeMap::new(), folder: None }
+    }
+
+    /// Each header is written as `Name: value`.
+    pub fn url(address: &str, headers: &[String]) -> Result<Self> {
+        let url = match Url::parse(address) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            Ok(url) if matches!(url.scheme(), "ws" | "wss") => {
+                bail!("WebSocket is not a standard MCP transport, and mcplings does not speak it")
+            }
+            _ => bail!(
+                "{} is not a URL that starts with http:// or https://; for a command, put -- before it",
+                mask(address)
+            ),
+        };
+        let header = |line: &String| {
+            let (name, value) = line.split_once(':').map(|(name, value)| (name.trim(), value.trim()))?;
+            (name.parse::<HeaderName>().is_ok() && value.parse::<HeaderValue>().is_ok())
+                .then(|| (name.to_owned(), value.to_owned()))
+        };
+        // The header itself is not quoted, since it may be a token.
+        let headers = headers
+            .iter()
+            .map(header)
+            .collect::<Option<_>>()
+            .context("a header must look like \"Name: value\"")?;
+        Ok(Self::Url { url, headers })
+    }
+
+    /// The command line or URL, with its secrets still in it.
+    fn written(&self) -> String {
+        match self {
+            Self::Command { words, .. } => words.join(" "),
+            Self::Url { url, .. } => url.to_string(),
+        }
+    }
+
+    /// The same, fit to show. An argument that is a secret goes whole, even if it has spaces in it.
+    pub fn shown(&self) -> String {
+        let Self::Command { words, .. } = self else { return mask(&self.written()).into_owned() };
+        let announced = |n: usize| {
+            n > 0
+                && words[n].contains(' ')
+                && words[n - 1].starts_with('-')
+                && mask(&format!("{} word", words[n - 1])).ends_with("***")
+        };
+        mask(
+            &(0..words.len())
+                .map(|n| if announced(n) { "***" } else { &words[n] })
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+        .into_owned()
+    }
+
+    /// A short name for its lane: the host, or the first word that is not a launcher or an option.
+    pub fn name(&self) -> String {
+        const LAUNCHERS: [&str; 16] = [
+            "npx", "uvx", "uv", "run", "node", "python", "bun", "deno", "sh", "bash", "cmd", "docker", "env",
+            "java", "mcplings", "serve",
+        ];
+        let name = match self {
+            Self::Url { url, .. } => url.host_str().map(str::to_owned),
+            Self::Command { .. } => self
+                .shown()
+                .split(' ')
+                .filter(|word| !word.starts_with('-') && !word.contains(['=', '*']))
+                .find_map(|word| {
+                    let stem = Path::new(word).file_stem()?.to_str()?.split('@').next()?;
+                    (!stem.is_empty()
+                        && !LAUNCHERS.contains(&stem.trim_end_matches(|c: char| c.is_ascii_digit())))
+                    .then(|| stem.to_owned())
+                }),
+        };
+        name.unwrap_or_else(|| "server".to_owned())
+    }
+
+    /// Knows the secrets that this server is given: in its command, its environment or its headers.
+    pub fn masker(&self) -> Masker {
+        let pairs: Vec<String> = match self {
+            Self::Command { env, .. } => {
+                let inherited = std::env::vars_os()
+                    .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+                inherited.chain(env.clone()).map(|(name, value)| format!("{name}={value}")).collect()
+            }
+            Self::Url { headers, .. } => {
+                headers.iter().map(|(name, value)| format!("{name}: {value}")).collect()
+            }
+        };
+        Masker::knowing(pairs.into_iter().chain([self.written()]))
+    }
+
+    pub(super) fn process(&self) -> Option<Command> {
+        let Self::Command { words, env, folder } = self else { return None };
+        let mut command = Command::new(words.first()?);
+        command.args(&words[1..]).envs(env);
+        if let Some(folder) = folder {
+            command.current_dir(folder);
+        }
+        Some(command)
+    }
+
+    pub(super) fn head(&self) -> Http {
+        let headers = if let Self::Url { headers, .. } = self { headers.clone() } else { Vec::new() };
+        Http { url: Some(self.written()), headers, ..Http::default() }
+    }
+
+    pub(super) fn tap(&self, name: &str, recorder: &Recorder) -> Tap {
+        let transport = if matches!(self, Self::Url { .. }) { Transport::Http } else { Transport::Stdio };
+        Tap::launch(recorder, name, transport, &self.shown())
+    }
+
+    pub fn launcher(&self, name: &str, recorder: &Recorder) -> Launcher {
+        let (target, name, recorder) = (self.clone(), name.to_owned(), recorder.clone());
+        Box::new(move || {
+            let tap = target.tap(&name, &recorder);
+            match (&target, target.process()) {
+                (_, Some(command)) => child::link(tap, command),
+                (Self::Url { url, .. }, _) => match network::courier(url) {
+                    Ok(courier) => http::link(tap, target.head(), courier),
+                    Err(reason) => Link::unreachable(tap, reason),
+                },
+                _ => Link::unreachable(tap, "the command is empty".to_owned()),
+            }
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Takes the secrets out of what real servers and hosts have said, before it is shown or saved.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::{Event, Http, What};
+use crate::redact::{mask, mask_json, secret_spans};
+
+/// Anything shorter would also be found inside ordinary words.
+const MIN_SECRET_BYTES: usize = 8;
+
+/// Masks secrets by where they stand, and also wherever one turns up that the server is known to have been given.
+#[derive(Clone, Default)]
+pub struct Masker {
+    known: Vec<String>,
+}
+
+impl Masker {
+    /// `given` are command lines, URLs, headers and `NAME=value` pairs.
+    pub fn knowing(given: impl IntoIterator<Item = String>) -> Self {
+        let secrets = |text: String| {
+            secret_spans(&text).into_iter().map(|span| text[span].to_owned()).collect::<Vec<_>>()
+        };
+        let mut known: Vec<String> = given
+            .into_iter()
+            .flat_map(secrets)
+            .filter(|secret| secret.len() >= MIN_SECRET_BYTES && !secret.starts_with('/'))
+            .collect();
+        known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { known }
+    }
+
+    fn without_known<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.known.iter().fold(Cow::Borrowed(text), |text, secret| {
+            if text.contains(secret) { text.replace(secret, "***").into() } else { text }
+        })
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        self.without_known(text).split('\n').map(mask).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn json(&self, value: &Value) -> Value {
+        serde_json::from_str(&mask_json(&self.without_known(&value.to_string()))).unwrap_or_default()
+    }
+
+    /// For the text of a result, where a hash or an id is no secret.
+    pub fn prose(&self, text: &str) -> String {
+        self.json(&Value::from(text)).as_str().unwrap_or("***").to_owned()
+    }
+
+    pub fn event(&self, event: &mut Event) {
+        match &mut event.what {
+            What::Message(wire) => {
+                let masked = mask_json(&self.without_known(&wire.raw)).into_owned();
+                if masked != wire.raw {
+                    // The exact bytes would give the secret away.
+                    wire.base64.iter_mut().for_each(String::clear);
+                    wire.raw = masked;
+                }
+                wire.http.iter_mut().for_each(|http| self.http(http));
+            }
+            What::Http { http, body, .. } => {
+                self.http(http);
+                *body = self.text(body);
+            }
+            What::Launch { target: text, .. }
+            | What::Stderr { text }
+            | What::Unreachable { reason: text }
+            | What::Discard { reason: text } => *text = self.text(text),
+            What::Ask { text } | What::Answer { text } | What::Deliver { text, .. } => {
+                *text = self.prose(text)
+            }
+            What::Decide(decision) => decision.arguments = self.json(&decision.arguments),
+            What::Consult { question, .. } => *question = self.text(question),
+            What::Status { detail, tools, .. } => {
+                *detail = self.text(detail);
+                tools.iter_mut().for_each(|tool| tool.description = self.prose(&tool.description));
+            }
+            _ => {}
+        }
+    }
+
+    /// Any header that a request did not get from us is the user's, and may be a credential.
+    fn http(&self, http: &mut Http) {
+        http.url = http.url.as_deref().map(|url| self.text(url));
+        for (name, value) in &mut http.headers {
+            let name = name.to_lowercase();
+            let ours = ["content-type", "accept", "mcp-protocol-version", "mcp-method", "mcp-name"]
+                .contains(&name.as_str());
+            let secret =
+                name == "mcp-session-id" || name.contains("cookie") || (http.status.is_none() && !ours);
+            *value = if secret { "***".to_owned() } else { self.text(value) };
+        }
+    }
+}

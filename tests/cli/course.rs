@@ -1,0 +1,137 @@
+use serde_json::Value;
+
+use crate::support::{Home, as_saved, fixture};
+
+fn pass(home: &Home, id: &str) {
+    home.write(id, home.ok(&["exercise", id, "--solution"]));
+    assert!(home.ok(&["check", id, id]).contains("Passed."));
+}
+
+fn exported(home: &Home) -> Value {
+    serde_json::from_str(&home.ok(&["progress", "export"])).unwrap()
+}
+
+#[test]
+fn sample_answers_are_graded_rightly_however_they_were_saved() {
+    let home = Home::new();
+    for exercise in fixture("answers").read_dir().unwrap().map(Result::unwrap) {
+        for answer in exercise.path().read_dir().unwrap().map(Result::unwrap) {
+            let status = i32::from(answer.file_name().to_str().unwrap().starts_with("wrong-"));
+            let feedback = as_saved(&std::fs::read_to_string(answer.path()).unwrap()).map(|saved| {
+                home.write("answer.json", saved);
+                home.exits(status, &["check", exercise.file_name().to_str().unwrap(), "answer.json"])
+            });
+            assert!(
+                !feedback[0].is_empty() && feedback.iter().all(|text| *text == feedback[0]),
+                "{answer:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_unknown_exercise_or_file_is_not_a_wrong_answer() {
+    let home = Home::new();
+    assert!(home.exits(2, &["check", "email-shema", "x"]).contains("did you mean `email-schema`?"));
+    assert!(home.exits(2, &["check", "email-schema", "x"]).contains("cannot read x"));
+}
+
+#[test]
+fn a_starter_never_overwrites_work() {
+    let home = Home::new();
+    home.write("answer.json", "mine");
+    home.exits(2, &["exercise", "email-schema", "--starter", "-o", "answer.json"]);
+    assert_eq!(home.read("answer.json"), "mine");
+}
+
+#[test]
+fn watching_ends_when_the_answer_is_right() {
+    let home = Home::new();
+    home.write("a.json", "{}");
+    let mut command = home.command();
+    let mut watcher = command
+        .args(["check", "respond-count", "a.json", "--watch"])
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut output = watcher.stdout.take().unwrap();
+    std::io::Read::read_exact(&mut output, &mut [0]).unwrap();
+    home.write("a.json", home.ok(&["exercise", "respond-count", "--solution"]));
+    assert!(std::io::read_to_string(std::io::Read::chain(&b"\xe2"[..], output)).unwrap().contains("Passed."));
+    assert!(watcher.wait().unwrap().success());
+}
+
+#[test]
+fn copies_that_run_at_once_lose_nothing() {
+    let home = Home::new();
+    let ids = [
+        "email-schema",
+        "respond-count",
+        "pick-primitives",
+        "name-patterns",
+        "audit-server",
+        "trace-count-lines",
+    ];
+    std::thread::scope(|scope| ids.map(|id| scope.spawn(|| pass(&home, id))).len());
+    let progress = exported(&home);
+    assert!(ids.iter().all(|id| progress["exercises"][id]["done"] == true));
+}
+
+#[test]
+fn version_1_progress_opens_whole_and_merges() {
+    let (home, file) = (Home::new(), fixture("v1/progress.json"));
+    pass(&home, "respond-count");
+    home.ok(&["progress", "import", file.to_str().unwrap()]);
+    let mut merged = exported(&home);
+    assert_eq!(merged["exercises"].as_object_mut().unwrap().remove("respond-count").unwrap()["done"], true);
+    assert_eq!(merged, serde_json::from_slice::<Value>(&std::fs::read(file).unwrap()).unwrap());
+}
+
+#[test]
+fn a_reset_can_be_undone() {
+    let home = Home::new();
+    pass(&home, "respond-count");
+    let before = exported(&home);
+    assert!(home.exits(2, &["progress", "reset", "respond-cont"]).contains("did you mean"));
+    home.ok(&["progress", "reset"]);
+    assert_ne!(exported(&home), before);
+    home.ok(&["progress", "import", "data/progress-before-reset.json"]);
+    assert_eq!(exported(&home), before);
+}
+
+#[test]
+fn a_damaged_file_is_set_aside_and_a_newer_one_left_alone() {
+    let home = Home::new();
+    home.write("data/progress.json", "{ half");
+    assert!(home.run(&["progress"], "").2.contains("damaged"));
+    assert_eq!(home.read("data/progress-damaged-1.json"), "{ half");
+
+    let newer = r#"{"format": "mcplings-progress", "version": 2}"#;
+    home.write("data/progress.json", newer);
+    pass(&home, "respond-count");
+    assert!(home.exits(2, &["progress", "reset"]).contains("needs a newer mcplings"));
+    assert_eq!(home.read("data/progress.json"), newer);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_gives_a_warning_and_a_working_course() {
+    let home = Home::new();
+    home.write("data", "a file where the folder belongs");
+    let (status, out, err) =
+        home.run(&["check", "respond-count", "-"], home.ok(&["exercise", "respond-count", "--solution"]));
+    assert!(
+        status == 0 && out.contains("Passed.") && err.contains("progress is not being saved"),
+        "{out}{err}"
+    );
+}
+
+#[test]
+fn validate_finds_what_is_wrong_in_a_course() {
+    let home = Home::new();
+    let lesson = "+++\nversion = 1\ntitle = 'Mine'\n+++\n\n[Go](play:simple-reqest)\n\n```json tools/call\n{\"content\": 1}\n```\n\n```json bad\n{\n```\n";
+    home.write("mine/lessons/mine.md", lesson);
+    let exercise = "version = 1\ntitle = ''\nlesson = 'mine'\ntask = ''\nexplanation = ''\nstarter = '{}'\nsolution = '{}'\nresponse.method = 'tools/call'";
+    home.write("mine/exercises/easy.toml", exercise);
+    insta::assert_snapshot!(home.exits(1, &["validate", "mine"]));
+}
