@@ -86,7 +86,10 @@ fn check(
             let sign = if verdict.right { Line::of("✔ ", Tone::Good) } else { Line::of("✘ ", Tone::Bad) };
             let ask = (paper.parts.len() > 1)
                 .then(|| Line::prose(&format!("{number}. {}", paper.parts[number - 1].ask), Tone::Strong));
-            let remarks = verdict.text.lines().map(|line| Line::prose(line, Tone::Plain));
+            // Without colour, only its backticks set code apart.
+            let remarks = verdict.text.lines().map(|line| {
+                if console.look().color { Line::prose(line, Tone::Plain) } else { Line::plain(line) }
+            });
             let flows = verdict.watch.iter().filter_map(|(_, watch)| {
                 if let Watch::Scenario(id) = watch {
                     Some(Line::of(format!("mcplings play {id}"), Tone::Code))

@@ -71,7 +71,7 @@ impl Sandbox {
         connection.authorizer(Some(move |context: AuthContext<'_>| authorize(context.action, access)))?;
         let (mut batch, mut found) = (Batch::new(&connection, sql), Rows::default());
         while let Some(mut statement) = batch.next()? {
-            let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+            let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
             let mut rows = statement.query(params_from_iter(values))?;
             let mut kept = Vec::new();
             while let Some(row) = rows.next()?.filter(|_| kept.len() <= MAX_ROWS) {

@@ -54,7 +54,8 @@ pub fn combine(mut traces: Vec<Trace>) -> Trace {
     trace
 }
 
-fn merge(traces: Vec<Trace>) -> Trace {
+fn merge(mut traces: Vec<Trace>) -> Trace {
+    traces.sort_by_key(|trace| trace.header.started_ms);
     let started_ms = traces.iter().filter_map(|trace| trace.header.started_ms).min();
     let recorded = traces.iter().all(|trace| trace.header.recorded);
     let header = Header {

@@ -151,9 +151,8 @@ impl Writer {
             }
             TagEnd::Table => self.lines.extend(table::lines(&std::mem::take(&mut self.table), self.columns)),
             TagEnd::CodeBlock => {
-                if self.code.take().is_some_and(|(_, bad)| bad) {
-                    self.lines.push(Line::of("  ✘ a bad example", Tone::Bad));
-                }
+                let is_bad = self.code.take().is_some_and(|(_, bad)| bad);
+                self.lines.extend(is_bad.then(|| Line::of("  ✘ a bad example", Tone::Bad)));
             }
             TagEnd::Heading(_) => {
                 self.flush();

@@ -201,7 +201,7 @@ impl Screen for Workbook {
             self.exercise.spec.lab.is_some(),
             Action::Evidence,
             "evidence",
-            "Look at the server list, config, stderr and wire",
+            "Look at the server list, config, stderr, wire and handler",
         ))
         .add(Action::Task, if self.task_fits == Some(true) { "" } else { "task" }, "Read the task")
         .add(Action::Hint, hint, "Get a hint; after the last comes the solution")

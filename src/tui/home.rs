@@ -204,11 +204,15 @@ impl Screen for Home {
         lines.extend(menu.view(rows, size.rows - 7));
         lines.push(menu.scroll.rule(size.columns));
         let about = entries.get(menu.selected).map_or("", |entry| &entry.about);
-        lines.extend(paragraph(
-            &Line::plain(about).clip(size.columns * 2 - 12).text(),
-            Tone::Plain,
-            size.columns.min(100),
-        ));
+        let columns = size.columns.min(100);
+        let mut about = paragraph(about, Tone::Plain, columns).into_iter();
+        lines.extend(about.next());
+        lines.push(
+            about
+                .fold(Line::default(), |rest, line| rest.then(&line).with(" ", Tone::Plain))
+                .trim_end()
+                .clip(columns),
+        );
         lines
     }
 

@@ -3,6 +3,7 @@
 mod course;
 mod diagram;
 mod play;
+mod record;
 mod support;
 #[cfg(unix)]
 mod terminal;

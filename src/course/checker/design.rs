@@ -114,9 +114,7 @@ impl Design {
                     .map(|(name, _)| format!("`{name}` of `{}`", tool.name))
             })
         };
-        let unbounded = argument(&writers, &|_, schema| {
-            schema["type"] == "string" && schema.get("maxLength").is_none() && schema.get("enum").is_none()
-        });
+        let unbounded = argument(&writers, &|_, schema| is_unbounded(schema));
         let path = argument(&self.tools.iter().collect::<Vec<_>>(), &|name, _| {
             name.contains("path") || name.starts_with("file")
         });
@@ -176,6 +174,14 @@ impl Design {
             registry = registry.prompt(prompt.clone(), Box::new(|_| Ok(String::new())));
         }
         Server::new("yours", registry, &[Revision::default()])
+    }
+}
+
+fn is_unbounded(schema: &Value) -> bool {
+    match schema["type"].as_str() {
+        Some("string") => schema.get("maxLength").is_none() && schema.get("enum").is_none(),
+        Some("array") => schema.get("maxItems").is_none() || is_unbounded(&schema["items"]),
+        _ => false,
     }
 }
 

@@ -7,6 +7,8 @@ use super::Verdict;
 use crate::course::exercise::RequestTask;
 use crate::demo::{Backend, Seed};
 use crate::protocol::{Message, readable, shape};
+use crate::render::ink::Line;
+use crate::render::json;
 use crate::server::{Effect, Responder, Session};
 
 pub fn grade(task: &RequestTask, answer: &Value) -> Result<Verdict> {
@@ -39,8 +41,9 @@ pub fn grade(task: &RequestTask, answer: &Value) -> Result<Verdict> {
             .map_err(|flaw| format!("Our server lets it pass, but a strict one would not: {flaw}."))?;
         let text = Some(readable(&response["result"]))
             .filter(|text| !text.is_empty())
-            .unwrap_or_else(|| response.to_string());
-        let start: String = text.chars().take(200).collect();
+            .or_else(|| json::inline(&response["result"], 20_000).map(|line| line.text()))
+            .unwrap_or_default();
+        let start = Line::plain(text.replace('\n', " ")).clip(200).text();
         if !response.to_string().contains(&task.contains) && !text.contains(&task.contains) {
             return Err(format!("The server answers, but not with what the task needs: {start}"));
         }

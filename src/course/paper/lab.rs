@@ -14,7 +14,9 @@ use crate::scenario::Scenario;
 use crate::scenario::format::ServerEntry;
 use crate::trace::{Side, Status, What};
 
-pub const PLACES: usize = 5;
+/// About as many rows of one message are shown. A list of tools would fill the page.
+const WIRE_ROWS: usize = 4;
+pub const PLACES: usize = 6;
 
 pub fn paper(lab: &Lab, fixes: &[Fix], course: &Course) -> Result<Paper> {
     let mut broken = course.scenario(&lab.scenario)?.clone();
@@ -43,7 +45,7 @@ pub fn paper(lab: &Lab, fixes: &[Fix], course: &Course) -> Result<Paper> {
             (false, _) => "The scenario ran again with that fix, and the symptom is still there.".to_owned(),
         };
         let watch = Some(Watch::Run(Rc::new(fixed.trace)));
-        options.push(Choice { text: fix.text.clone(), right, why: format!("{outcome} {}", fix.why), watch });
+        options.push(Choice { text: fix.text.clone(), right, why: format!("{outcome}\n{}", fix.why), watch });
     }
     ensure!(
         options.iter().any(|fix| fix.right) && options.iter().any(|fix| !fix.right),
@@ -78,7 +80,8 @@ fn ending(flow: &Flow) -> (Vec<&str>, Vec<&str>) {
 
 /// The places where one would look in real life, each with its name and what it shows.
 pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLACES] {
-    let [mut chat, mut list, mut config, mut log, mut wire]: [Vec<Line>; PLACES] = Default::default();
+    let [mut chat, mut list, mut config, mut log, mut wire, mut work]: [Vec<Line>; PLACES] =
+        Default::default();
     let said = |who: &str, text: &str| {
         Line::plain(text.replace('\n', " ")).hang(&Line::of(who, Tone::Faint), columns)
     };
@@ -105,20 +108,17 @@ pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLAC
             What::Exit { code: Some(code @ 1..), .. } => {
                 log.push(Line::of(format!("(the process exited with status {code})"), Tone::Faint))
             }
-            What::Run(work) => log.extend(said(
-                "debug  ",
-                &format!("{} → {}", work.operation.lines().next().unwrap_or_default(), work.result),
-            )),
+            What::Run(done) => {
+                work.extend(said("does   ", &done.operation));
+                work.extend(said("gets   ", &done.result));
+            }
             What::Message(message) => {
                 let arrow = if message.from == Side::Client { "→" } else { "←" };
                 let lead = Line::of(format!("{:>5.1}s {arrow} ", event.time_ms as f64 / 1000.0), Tone::Wire);
-                let rows =
-                    Line::plain(&message.raw).clip((columns - lead.width()) * 4).chop(columns - lead.width());
-                wire.extend(
-                    rows.iter().enumerate().map(|(n, row)| {
-                        if n == 0 { lead.clone().then(row) } else { row.indent(lead.width()) }
-                    }),
-                );
+                let spaced =
+                    serde_json::from_str(&message.raw).ok().and_then(|value| json::inline(&value, 20_000));
+                let text = spaced.unwrap_or_else(|| Line::plain(&message.raw));
+                wire.extend(text.clip(columns * WIRE_ROWS).hang(&lead, columns));
             }
             What::Discard { reason } | What::Unreachable { reason } => wire.extend(said(" client  ", reason)),
             What::Timeout { method, .. } => {
@@ -136,5 +136,6 @@ pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLAC
         ("Config", config),
         ("stderr", or(log, "Nothing was logged.")),
         ("Wire", or(wire, "No message was sent.")),
+        ("Debugger", or(work, "No handler ran.")),
     ]
 }

@@ -141,12 +141,12 @@ fn serves_http(connection: &Connection<'_>) -> Option<Hit> {
 
 /// An unanswered probe is no fault: a server of the handshake era may ignore it.
 pub fn silence(connection: &Connection<'_>) -> Option<Hit> {
-    let timeouts = connection.happenings().filter_map(|(at, what)| {
+    let mut timeouts = connection.happenings().filter_map(|(at, what)| {
         if let What::Timeout { method, after_ms } = what { Some((at, method, after_ms)) } else { None }
     });
     let opened = connection.opening().is_some();
     let (at, method, after_ms) =
-        timeouts.filter(|(_, method, _)| !(opened && protocol::is_opening(method))).last()?;
+        timeouts.rfind(|(_, method, _)| !(opened && protocol::is_opening(method)))?;
     let last_words = connection
         .stderr(0, at)
         .last()

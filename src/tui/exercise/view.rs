@@ -38,7 +38,9 @@ impl Workbook {
         // Two rules and the title are always there.
         let room = size.rows.saturating_sub(3 + ask.len());
         let fits = task.len() + wanted <= room && self.part().known_steps.is_none();
-        self.reading |= self.task_fits.replace(fits).is_none() && !fits;
+        // A flow shows its request above every question, so its task need not be read first.
+        let stands_alone = fits || self.part().known_steps.is_some();
+        self.reading |= self.task_fits.replace(fits).is_none() && !stands_alone;
         if self.reading {
             lines.push(Line::default());
             lines.extend(self.scroll.window(task, size.rows - 3));
@@ -92,8 +94,11 @@ impl Workbook {
             .events
             .iter()
             .find_map(|event| if let What::Ask { text } = &event.what { Some(text) } else { None });
-        let mut lines = Line::of(asked.map_or("", String::as_str), Tone::Plain)
-            .hang(&Line::of("request  ", Tone::Faint), columns);
+        let mut lines = match steps {
+            [] => markdown::lines(&self.exercise.spec.task, columns.min(100)),
+            _ => Line::plain(asked.map_or("", String::as_str))
+                .hang(&Line::of("request  ", Tone::Faint), columns),
+        };
         let delivered = steps.iter().rev().find_map(|at| {
             if let What::Deliver { text, .. } = &flow.event(*at).what { Some(text) } else { None }
         });
