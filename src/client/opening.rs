@@ -60,7 +60,15 @@ impl Client {
         };
         let common = offered.as_array().into_iter().flatten().filter_map(Revision::named_by).max();
         self.revision = common.ok_or_else(|| Failure::NoCommonRevision(offered.to_string()))?;
-        if self.revision.has().handshake { self.initialize().await } else { Ok(()) }
+        if self.revision.has().handshake {
+            return self.initialize().await;
+        }
+        // A refusal names revisions but no capabilities, so the question is put again.
+        if self.server_capabilities.is_null() {
+            self.server_capabilities =
+                self.request("server/discover", Value::Null).await?["capabilities"].take();
+        }
+        Ok(())
     }
 
     async fn initialize(&mut self) -> Result<(), Failure> {

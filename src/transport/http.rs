@@ -19,7 +19,7 @@ use serde_json::Value;
 use sse_stream::SseByteStream;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::frame::MAX_MESSAGE_BYTES;
 use super::{Incoming, Link, Tap};
@@ -29,6 +29,8 @@ use headers::Conversation;
 
 /// How long to wait for the answer to something that is not a request.
 const ACKNOWLEDGEMENT: Duration = Duration::from_secs(2);
+/// How long to wait before resuming a stream, unless the server has said.
+const RECONNECTION: Duration = Duration::from_secs(1);
 /// As much of a body that is not MCP as the trace keeps.
 const SAMPLE_CHARS: usize = 500;
 
@@ -115,23 +117,10 @@ impl Connection {
         let status = head.status.unwrap_or_default();
         self.conversation().saw_head(&head);
         let answers = |line: &[u8]| matches!(Message::parse(line), Ok(Message::Response { id, .. }) if id.is_some() && id.as_ref() == awaited);
-        let mut body = bounded(body);
-        if status == 200
-            && head.header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"))
-        {
-            let (mut events, mut head) = (SseByteStream::new(body), Some(head));
-            while let Some(event) = events.next().await {
-                let event = event.map_err(|error| format!("the event stream broke: {error}"))?;
-                let Some(data) = event.data.filter(|data| !data.is_empty()) else { continue };
-                let is_last = answers(data.as_bytes());
-                self.pass_on(data.into_bytes(), head.take().unwrap_or_default()).await;
-                if is_last {
-                    return Ok(None);
-                }
-            }
-            return Err("the event stream ended before the response".to_owned());
+        if is_event_stream(&head) {
+            return self.follow(Response { head, body }, answers).await.map(|()| None);
         }
-        let mut bytes = Vec::new();
+        let (mut body, mut bytes) = (bounded(body), Vec::new());
         while let Some(chunk) = body.try_next().await.map_err(|error| error.to_string())? {
             bytes.extend_from_slice(&chunk);
         }
@@ -147,6 +136,33 @@ impl Connection {
         Ok(Some(Incoming::Refused(status)))
     }
 
+    /// Passes on the events of a stream, up to the one that `answers`. In the handshake era a server may close the
+    /// stream early, if it gave its events ids: the client then asks for the rest with a GET.
+    async fn follow(&self, mut response: Response, answers: impl Fn(&[u8]) -> bool) -> Result<(), String> {
+        let (mut last_id, mut pause) = (None, RECONNECTION);
+        while is_event_stream(&response.head) {
+            let (mut events, mut head) = (SseByteStream::new(bounded(response.body)), Some(response.head));
+            while let Some(event) = events.next().await {
+                let event = event.map_err(|error| format!("the event stream broke: {error}"))?;
+                last_id = event.id.or(last_id);
+                pause = event.retry.map_or(pause, |ms| Duration::from_millis(ms.max(50)));
+                let Some(data) = event.data.filter(|data| !data.is_empty()) else { continue };
+                let is_last = answers(data.as_bytes());
+                self.pass_on(data.into_bytes(), head.take().unwrap_or_default()).await;
+                if is_last {
+                    return Ok(());
+                }
+            }
+            let Some(head) = last_id.as_deref().and_then(|id| self.conversation().resumption(id)) else {
+                break;
+            };
+            sleep(pause).await;
+            self.tap.note(What::Http { from: Side::Client, http: head.clone(), body: String::new() });
+            response = (self.courier)(Request { head, body: Vec::new() }).await?;
+        }
+        Err("the event stream ended before the response".to_owned())
+    }
+
     async fn pass_on(&self, line: Vec<u8>, head: Http) {
         self.conversation().saw_message(&Message::json(&line).unwrap_or_default());
         self.tap.message(Wire { http: Some(head), ..Wire::new(Side::Server, &line) });
@@ -160,6 +176,11 @@ impl Connection {
             self.tap.note(What::Http { from: Side::Server, http: response.head, body: String::new() });
         }
     }
+}
+
+fn is_event_stream(head: &Http) -> bool {
+    head.status == Some(200)
+        && head.header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream"))
 }
 
 /// A body that fails once it has passed the limit for one message.

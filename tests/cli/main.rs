@@ -2,6 +2,7 @@
 
 mod course;
 mod diagram;
+mod doctor;
 mod play;
 mod record;
 mod support;

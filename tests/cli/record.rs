@@ -64,6 +64,7 @@ mod unix {
     use std::process::{Child, Stdio};
 
     use super::*;
+    use crate::support::{signal, wait_until};
 
     /// A recording of `cat` that has forwarded one line each way.
     fn echoing(home: &Home) -> Child {
@@ -122,13 +123,7 @@ mod unix {
         let home = Home::new();
         let mut child = echoing(&home);
         let _open = child.stdin.take();
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        signal("INT", child.id());
         assert_eq!(child.wait().unwrap().signal(), Some(2));
         assert!(play(&home, &[]).contains("SIGINT"));
     }
@@ -137,9 +132,7 @@ mod unix {
     fn a_recording_can_be_read_after_kill_9() {
         let home = Home::new();
         let mut child = echoing(&home);
-        while !std::fs::read_to_string(&recordings(&home)[0]).unwrap().contains("hello") {
-            std::thread::yield_now();
-        }
+        wait_until(|| std::fs::read_to_string(&recordings(&home)[0]).unwrap().contains("hello"));
         child.kill().and_then(|()| child.wait()).unwrap();
         assert!(play(&home, &[]).contains("hello"));
     }

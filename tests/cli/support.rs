@@ -64,3 +64,34 @@ pub fn as_saved(text: &str) -> [Vec<u8>; 3] {
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     [text.into(), windows.clone().into(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()]
 }
+
+/// Polls until `done`. The limit is only there so that a fault fails the test instead of hanging it.
+#[track_caller]
+pub fn wait_until(mut done: impl FnMut() -> bool) {
+    for _ in 0..6000 {
+        if done() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("it did not happen");
+}
+
+#[cfg(unix)]
+pub fn signal(name: &str, process: u32) {
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{name} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+/// A process that has ended, but that nobody has waited for, does not count.
+#[cfg(unix)]
+pub fn is_running(process: &str) -> bool {
+    let state = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    let probe = std::process::Command::new("sh").args(["-c", &format!("kill -0 {process}")]).output();
+    probe.unwrap().status.success() && !state.contains(") Z ")
+}

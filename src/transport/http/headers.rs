@@ -58,6 +58,12 @@ impl Conversation {
         head
     }
 
+    /// The request for what came after an event of a stream. The stateless era has no such thing.
+    pub fn resumption(&self, event_id: &str) -> Option<Http> {
+        (!self.stateless)
+            .then(|| self.head("GET").with("Accept", "text/event-stream").with("Last-Event-ID", event_id))
+    }
+
     /// The request that ends the session, if there is one.
     pub fn goodbye(&self) -> Option<Http> {
         self.session.as_ref().map(|_| self.head("DELETE"))

@@ -1,0 +1,141 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Stdio};
+
+use serde_json::Value;
+
+use crate::support::{BINARY, Home};
+
+/// The exit status and the report.
+fn examine(home: &Home, args: &[&str]) -> (i32, Value) {
+    let (status, out, err) = home.run(&[&["doctor", "--format", "json"], args].concat(), "");
+    (status, serde_json::from_str(&out).unwrap_or_else(|_| panic!("{out}{err}")))
+}
+
+fn rules(report: &Value) -> Vec<&str> {
+    report["findings"].as_array().unwrap().iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
+}
+
+struct Listening(Child, String);
+
+impl Listening {
+    fn start(home: &Home, args: &[&str]) -> Self {
+        let mut command = home.command();
+        let mut child = command
+            .args(["serve", "database", "--http", "0"])
+            .args(args)
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Self(child, line.rsplit(' ').next().unwrap().to_owned())
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_healthy_server_has_no_finding_in_either_era_on_either_transport() {
+    let home = Home::new();
+    let listening = Listening::start(&home, &[]);
+    for target in [&["--", BINARY, "serve", "database"][..], &[listening.1.as_str()]] {
+        for revision in ["2025-11-25", "2026-07-28"] {
+            let (status, report) =
+                examine(&home, &[&["--protocol", revision, "--call", "list_tables"], target].concat());
+            assert_eq!((status, rules(&report), &report["protocol"]), (0, vec![], &revision.into()));
+            assert!(report["call"]["text"].as_str().unwrap().contains("orders"));
+        }
+    }
+}
+
+#[test]
+fn each_served_fault_is_named_first() {
+    let home = Home::new();
+    for (fault, rule) in [
+        ("missing-dependency", "missing-dependency"),
+        ("missing-env-var", "missing-env-var"),
+        ("stdout-pollution", "stdout-pollution"),
+        ("multiline-json", "multiline-json"),
+        ("wrong-id", "id-mismatch"),
+        ("exit-on-unknown-method", "exits-on-unknown-method"),
+        ("crash", "crash-on-call"),
+        ("undeclared-tools", "missing-tools-capability"),
+        ("malformed-result", "malformed-tool-result"),
+    ] {
+        let (status, report) =
+            examine(&home, &["--call", "list_tables", "--", BINARY, "serve", "database", "--fault", fault]);
+        assert_eq!((status, rules(&report)[0]), (1, rule), "{report:#}");
+    }
+    let listening = Listening::start(&home, &["--fault", "expired-token"]);
+    assert_eq!(rules(&examine(&home, &[&listening.1]).1), ["needs-auth"]);
+    assert_eq!(rules(&examine(&home, &["--", "no-such-program-anywhere"]).1), ["command-not-found"]);
+}
+
+#[test]
+fn a_tools_own_error_is_shown_and_is_no_fault() {
+    let args = ["--call", "read_file", "--args", r#"{"path":"nope"}"#, "--", BINARY, "serve", "filesystem"];
+    let (status, report) = examine(&Home::new(), &args);
+    assert_eq!((status, &report["call"]["outcome"]), (0, &"tool-error".into()));
+}
+
+#[test]
+fn a_saved_check_up_plays_and_holds_no_token() {
+    let home = Home::new();
+    let listening = Listening::start(&home, &[]);
+    home.ok(&["doctor", "--header", "X-Team: opensesame", "--trace", "run.jsonl", &listening.1]);
+    assert!(!home.read("run.jsonl").contains("opensesame"));
+    assert!(home.ok(&["play", "run.jsonl"]).contains("tools/list"));
+}
+
+#[test]
+fn the_served_endpoint_refuses_a_foreign_host_or_origin() {
+    let home = Home::new();
+    let listening = Listening::start(&home, &[]);
+    let address = listening.1.split('/').nth(2).unwrap();
+    for (headers, status) in [
+        (format!("Host: {address}"), "405"),
+        ("Host: shop.example".to_owned(), "403"),
+        (format!("Host: {address}\r\nOrigin: https://shop.example"), "403"),
+    ] {
+        let (mut stream, mut reply) = (std::net::TcpStream::connect(address).unwrap(), String::new());
+        write!(stream, "GET /mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        assert_eq!(reply.split(' ').nth(1), Some(status), "{headers}");
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use super::*;
+    use crate::support::{is_running, signal, wait_until};
+
+    #[test]
+    fn floods_and_silence_end_with_a_finding() {
+        let home = Home::new();
+        for (script, rule) in [
+            ("yes", "stdout-pollution"),
+            ("yes | tr -d '\\n'", "oversized-message"),
+            ("cat >/dev/null", "no-reply"),
+            ("echo 'Error: API_KEY is not set' >&2; exit 1", "missing-env-var"),
+        ] {
+            let timeout = if rule == "no-reply" { "0.2" } else { "20" };
+            let (status, report) = examine(&home, &["--timeout", timeout, "--", "sh", "-c", script]);
+            assert_eq!((status, rules(&report)[0]), (1, rule), "{report:#}");
+        }
+    }
+
+    #[test]
+    fn no_child_or_grandchild_outlives_ctrl_c() {
+        let home = Home::new();
+        let script = "trap '' INT TERM; sleep 600 & echo $! >pid.new; mv pid.new pid; wait";
+        let mut doctor =
+            home.command().args(["doctor", "--", "sh", "-c", script]).stderr(Stdio::null()).spawn().unwrap();
+        wait_until(|| home.path().join("pid").exists());
+        signal("INT", doctor.id());
+        assert!(!doctor.wait().unwrap().success());
+        wait_until(|| !is_running(home.read("pid").trim()));
+    }
+}
