@@ -125,6 +125,8 @@ pub struct ResponseTask {
     pub number: Option<u64>,
     pub uri: Option<String>,
     pub code: Option<i64>,
+    /// The request's id, if the task gives it.
+    pub id: Option<i64>,
 }
 
 #[derive(Clone, Deserialize)]

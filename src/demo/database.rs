@@ -92,7 +92,10 @@ impl Database {
             Ok(found) if found.columns.is_empty() => {
                 format!("{} changed", count(found.changed as usize, "row", "rows"))
             }
-            Ok(found) => count(found.rows.len(), "row", "rows"),
+            Ok(found) => match found.rows.concat().as_slice() {
+                [value] if value.len() <= 40 => format!("1 row: {value}"),
+                _ => count(found.rows.len(), "row", "rows"),
+            },
             Err(why) => why.clone(),
         };
         result.extend(

@@ -138,7 +138,7 @@ rules! {
         "Check that it is running, and that the URL's host, port and path are right.";
     NEEDS_AUTH "needs-auth" Error Host "stateless"
         "The server wants credentials"
-        "Send a valid token in the Authorization header. OAuth sign-in is not supported here; do that in your host.";
+        "Send a valid token in the Authorization header, or sign in from your host. mcplings cannot do OAuth.";
     SLOW_START "slow-start" Warning Server "lifecycle"
         "The server takes over 10 seconds to answer its first request"
         "Answer first and do slow set-up later, or install it instead of downloading it at each start.";

@@ -2,6 +2,7 @@
 
 use super::ink::{Line, Tone};
 use crate::diagnosis::{Finding, Severity};
+use crate::trace::Phase;
 
 pub fn sign(severity: Severity) -> Line {
     match severity {
@@ -17,9 +18,14 @@ pub fn headline(finding: &Finding) -> Line {
 
 pub fn card(finding: &Finding, columns: usize) -> Vec<Line> {
     let rule = finding.rule;
+    // The stateless era has no `initialize`, so that phase goes by what it does.
+    let when = match finding.phase {
+        Phase::Initialize => "while connecting".to_owned(),
+        phase => format!("in the {} phase", phase.name()),
+    };
     let fields = [
         ("rule", Line::of(rule.id, Tone::Code)),
-        ("layer", Line::plain(format!("{}, in the {} phase", rule.layer.name(), finding.phase.name()))),
+        ("layer", Line::plain(format!("{}, {when}", rule.layer.name()))),
         ("evidence", Line::plain(&finding.evidence)),
         ("fix", Line::prose(rule.fix, Tone::Plain)),
         ("lesson", Line::plain(rule.lesson)),

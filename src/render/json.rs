@@ -159,8 +159,10 @@ impl Printer<'_> {
                 } else {
                     key.then(&text).hang(&margin, self.columns)
                 };
-                self.rows
-                    .extend(lines.into_iter().enumerate().map(|(n, line)| (line, note.filter(|_| n == 0))));
+                let last = lines.len() - 1;
+                self.rows.extend(
+                    lines.into_iter().enumerate().map(|(n, line)| (line, note.filter(|_| n == last))),
+                );
             }
         }
     }

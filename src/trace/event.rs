@@ -366,7 +366,7 @@ impl Outcome {
             Self::Ok => "success",
             Self::ToolError => "tool error",
             Self::ProtocolError => "protocol error",
-            Self::Broken => "no reply",
+            Self::Broken => "no MCP reply",
             Self::NotSent => "nothing sent",
         }
     }

@@ -81,8 +81,9 @@ pub fn link(tap: Tap, base: Http, courier: Courier) -> Link {
                 None => drop(timeout(ACKNOWLEDGEMENT, connection.clone().post(line, message, None)).await),
             }
         }
-        connection.tap.note(What::Close);
+        connection.tap.begin_shutdown();
         let _ = timeout(ACKNOWLEDGEMENT, connection.end_session()).await;
+        connection.tap.note(What::Close);
     })
 }
 

@@ -75,8 +75,11 @@ async fn read(tap: &Tap, stdout: impl AsyncRead + Unpin, incoming: &mpsc::Sender
             }
             End::HungUp => continue,
         };
-        // A client that has closed the link no longer listens, but the tap still does.
-        let _ = incoming.send(arrival).await;
+        // A client that has closed the link no longer listens, but the tap still does. Nothing slows a flood down
+        // then, so the shutdown must be given its turn.
+        if incoming.send(arrival).await.is_err() {
+            tokio::task::yield_now().await;
+        }
     }
 }
 

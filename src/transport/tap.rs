@@ -56,13 +56,15 @@ impl Tap {
 
     /// Records something that is not a message, in the current phase.
     pub fn note(&self, what: What) {
-        let mut place = self.place();
-        match what {
-            What::Close | What::Signal { .. } => place.phase = Phase::Shutdown,
-            _ => {}
+        if matches!(what, What::Close | What::Signal { .. }) {
+            self.begin_shutdown();
         }
         let stage = matches!(what, What::Run(_)).then_some(Stage::Run);
-        self.record(what, place.phase, stage);
+        self.record(what, self.place().phase, stage);
+    }
+
+    pub fn begin_shutdown(&self) {
+        self.place().phase = Phase::Shutdown;
     }
 
     pub fn frame(&self, from: Side, frame: &Frame) {

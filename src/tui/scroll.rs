@@ -58,7 +58,8 @@ impl Scroll {
         let hidden = match (self.offset, self.limit - self.offset) {
             (0, 0) => return rule(&Line::default(), columns),
             (above, 0) => format!(" ↑ {above} more "),
-            (_, below) => format!(" ↓ {below} more "),
+            (0, below) => format!(" ↓ {below} more "),
+            (above, below) => format!(" ↑ {above}  ↓ {below} more "),
         };
         let end = Line::of(hidden, Tone::Strong).with("──", Tone::Faint);
         rule(&Line::default(), columns.saturating_sub(end.width())).then(&end)

@@ -43,7 +43,7 @@ pub fn grade(task: &RequestTask, answer: &Value) -> Result<Verdict> {
             .filter(|text| !text.is_empty())
             .or_else(|| json::inline(&response["result"], 20_000).map(|line| line.text()))
             .unwrap_or_default();
-        let start = Line::plain(text.replace('\n', " ")).clip(200).text();
+        let start = Line::plain(text.trim().replace('\n', " / ")).clip(200).text();
         if !response.to_string().contains(&task.contains) && !text.contains(&task.contains) {
             return Err(format!("The server answers, but not with what the task needs: {start}"));
         }

@@ -38,7 +38,15 @@ pub fn grade(task: &ResponseTask, answer: &Value) -> Result<Verdict> {
     let response =
         if is_whole { answer.clone() } else { json!({ "jsonrpc": "2.0", "id": 1, "result": answer }) };
     match Message::from_json(response.clone()) {
-        Ok(Message::Response { id: Some(_), .. }) => {}
+        Ok(Message::Response { id: Some(_), .. }) => {
+            if let Some(id) = task.id.filter(|id| is_whole && answer["id"] != *id) {
+                let mistake = format!(
+                    "The request has the `id` {id}, and this has {}. The client would keep waiting.",
+                    answer["id"]
+                );
+                return Ok(Verdict::wrong(mistake));
+            }
+        }
         Ok(Message::Response { .. }) => {
             return Ok(Verdict::wrong(
                 "A whole response needs the `id` of its request, or the client cannot pair the two.",

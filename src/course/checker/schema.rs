@@ -80,7 +80,7 @@ pub fn compile(schema: &Value) -> Result<Schema, String> {
 fn advice(answer: &Value, schema: &Value) -> String {
     let properties = || schema["properties"].as_object().into_iter().flatten();
     let bare: Vec<String> = properties()
-        .filter(|(_, property)| property.get("description").is_none())
+        .filter(|(_, property)| property.get("description").or(property.get("format")).is_none())
         .map(|(name, _)| format!("`{name}`"))
         .collect();
     if answer.get("inputSchema").is_some() && answer.get("description").is_none() {

@@ -76,3 +76,14 @@ fn every_lesson_has_two_exercises_and_every_symptom_a_lab() {
     assert!(course.lessons.iter().all(|lesson| course.exercises_of(lesson).count() >= 2));
     assert_eq!(course.exercises.iter().filter(|exercise| exercise.spec.lab.is_some()).count(), 13);
 }
+
+#[test]
+fn no_code_or_link_in_a_lesson_is_broken_at_80_columns() {
+    for lesson in Course::load(None).unwrap().lessons {
+        let code = lesson.source.text.split("```").skip(1).step_by(2).flat_map(str::lines);
+        let links = lesson.source.text.split(['(', ')']).filter(|part| part.starts_with("https://"));
+        for line in code.chain(links) {
+            assert!(crate::render::ink::width(line) <= 76, "{}: {line}", lesson.id);
+        }
+    }
+}

@@ -72,7 +72,7 @@ fn tools(flow: &Flow, at: usize) -> Vec<Choice> {
                 flow.narration(at).to_owned()
             } else {
                 format!(
-                    "`{}` is described as \"{}\". That is not what this step needs.",
+                    "`{}` is described as \"{}\". The model takes the tool that gets there most directly, and this is not it.",
                     tool.name, tool.description
                 )
             };

@@ -12,7 +12,7 @@ use crate::render::ink::{Line, Tone};
 use crate::render::json;
 use crate::scenario::Scenario;
 use crate::scenario::format::ServerEntry;
-use crate::trace::{Side, Status, What};
+use crate::trace::{Phase, Side, Stage, Status, What};
 
 /// About as many rows of one message are shown. A list of tools would fill the page.
 const WIRE_ROWS: usize = 4;
@@ -83,8 +83,11 @@ pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLAC
     let [mut chat, mut list, mut config, mut log, mut wire, mut work]: [Vec<Line>; PLACES] =
         Default::default();
     let said = |who: &str, text: &str| {
-        Line::plain(text.replace('\n', " ")).hang(&Line::of(who, Tone::Faint), columns)
+        Line::plain(text.split_whitespace().collect::<Vec<_>>().join(" "))
+            .hang(&Line::of(who, Tone::Faint), columns)
     };
+    // If it came to a call, the start-up went well, and gets a row for each message.
+    let has_calls = flow.trace.events.iter().any(|event| event.stage == Some(Stage::Send));
     for event in &flow.trace.events {
         let server = event.server.as_deref().unwrap_or_default();
         match &event.what {
@@ -118,7 +121,8 @@ pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLAC
                 let spaced =
                     serde_json::from_str(&message.raw).ok().and_then(|value| json::inline(&value, 20_000));
                 let text = spaced.unwrap_or_else(|| Line::plain(&message.raw));
-                wire.extend(text.clip(columns * WIRE_ROWS).hang(&lead, columns));
+                let rows = if has_calls && event.phase != Phase::Operation { 1 } else { WIRE_ROWS };
+                wire.extend(text.clip((columns - lead.width()) * rows).hang(&lead, columns));
             }
             What::Discard { reason } | What::Unreachable { reason } => wire.extend(said(" client  ", reason)),
             What::Timeout { method, .. } => {

@@ -16,7 +16,7 @@ const LABEL: usize = 12;
 pub fn caption(flow: &Flow, at: usize) -> Line {
     let (event, step) = (flow.event(at), flow.step(at));
     let who = match step.stroke {
-        Stroke::Banner => return Line::default(),
+        Stroke::Banner => return Line::of("A new scene", Tone::Strong),
         Stroke::Alone => flow.name(step.from),
         Stroke::Wire | Stroke::Inner => format!("{} → {}", flow.name(step.from), flow.name(step.to)),
     };
@@ -45,7 +45,9 @@ pub fn caption(flow: &Flow, at: usize) -> Line {
             line.push(format!(" · {}", flow.readings[at].transport.name()), Tone::Plain)
         }
         (_, Basis::Inferred) => line.push(" · inferred, not seen", Tone::Emphasis),
-        _ if event.stage.is_some() => line.push(" · not MCP", Tone::Faint),
+        (what, _) if event.stage.is_some() || matches!(what, What::Consult { .. }) => {
+            line.push(" · not MCP", Tone::Faint)
+        }
         _ => {}
     }
     if let Some(tone) = outcome_tone(step.outcome)
@@ -117,7 +119,7 @@ pub fn body(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
             page.lines.extend(tool_rows(tools, columns));
         }
         What::State { state } => page.lines = json::plain(state, columns),
-        What::Scene { title } => page.text(&Line::default(), title, Tone::Heading),
+        What::Scene { title } => page.text(&Line::of("▌ ", Tone::Faint), title, Tone::Strong),
     }
     page.lines
 }

@@ -50,10 +50,10 @@ pub fn lines(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
         let names: Vec<&str> = known.tools.iter().take(200).map(|tool| tool.name.as_str()).collect();
         let tools =
             if names.is_empty() { Line::plain("no tools") } else { Line::of(names.join(", "), Tone::Code) };
-        lines.extend(tools.hang(&Line::of("  model sees    ", Tone::Faint), columns));
+        lines.extend(tools.hang(&Line::of("  the model sees    ", Tone::Faint), columns));
         for (n, (place, held)) in known.state.and_then(Value::as_object).into_iter().flatten().enumerate() {
             let held = json::inline(held, 500).unwrap_or_else(|| Line::plain("too much to show"));
-            let lead = Line::of(if n == 0 { "  hidden inside " } else { "" }, Tone::Faint).fit(16);
+            let lead = Line::of(if n == 0 { "  the server hides" } else { "" }, Tone::Faint).fit(20);
             lines.extend(Line::plain(format!("{place}: ")).then(&held).hang(&lead, columns));
         }
     }

@@ -94,37 +94,38 @@ impl Viewer {
             Some(wire) if self.raw => detail::raw(wire, columns - 1),
             _ => detail::body(&self.flow, self.at(), columns - 1),
         };
-        if let Some(finding) = self.flow.finding(self.at()).filter(|_| !self.knowledge) {
-            let gap = (body.len() + 3 < rows).then(Line::default);
-            body.splice(0..0, findings::headline(finding).wrap(columns - 1).into_iter().chain(gap));
-        }
+        // A finding stays in sight while the data scrolls.
+        let finding = self.flow.finding(self.at()).filter(|_| !self.knowledge);
+        let banner = finding.map(|finding| findings::headline(finding).clip(columns - 1));
+        let rows = rows - usize::from(banner.is_some());
         if body.len() >= rows {
             body = json::tighten(body);
         }
         if body.len() + 2 < rows {
             body.insert(0, Line::default());
         }
-        // On arriving at a step, the first field that its narration names is brought into view.
+        // On arriving at a step, the fields that its narration names are brought into view, the first above all.
         if self.shown.replace(self.at()) != Some(self.at()) {
             self.scroll = Scroll::default();
-            let named = self
-                .flow
-                .narration(self.at())
-                .split('`')
-                .nth(1)
-                .map(|name| format!("\"{}\"", name.split(':').next().unwrap_or(name).trim_matches('"')));
-            let row = named.and_then(|name| body.iter().position(|line| line.text().contains(&name)));
-            row.into_iter()
-                .filter(|row| *row + 1 >= rows)
-                .for_each(|row| self.scroll.reveal(row.saturating_sub(1), row + rows, rows - 1));
+            let names = self.flow.narration(self.at()).split('`').skip(1).step_by(2).chain(["isError"]);
+            let quoted =
+                |name: &str| format!("\"{}\"", name.split(':').next().unwrap_or(name).trim_matches('"'));
+            let mut named =
+                names.map(quoted).filter_map(|name| body.iter().position(|line| line.text().contains(&name)));
+            if let Some(first) = named.next() {
+                let last = named.fold(if first + 1 >= rows { first + rows } else { first }, usize::max);
+                self.scroll.reveal(first.saturating_sub(1), last, rows - 1);
+            }
         }
         let window = self.scroll.window(body, rows - 1);
         let caption = if self.knowledge {
-            Line::of("What the host knows", Tone::Strong)
+            Line::of("What the host knows, and what it does not", Tone::Strong)
         } else {
             detail::caption(&self.flow, self.at())
         };
-        std::iter::once(rule(&caption, columns)).chain(window.iter().map(|line| line.indent(1))).collect()
+        std::iter::once(rule(&caption, columns))
+            .chain(banner.iter().chain(&window).map(|line| line.indent(1)))
+            .collect()
     }
 }
 
