@@ -5,10 +5,12 @@ mod console;
 mod diagram;
 mod doctor;
 mod exercise;
+mod inputs;
 mod list;
 mod play;
 mod progress;
 mod record;
+mod report;
 mod serve;
 mod validate;
 
@@ -43,8 +45,10 @@ enum Command {
     Check(check::Args),
     /// Show, move or clear your progress
     Progress(progress::Args),
-    /// Draw your own MCP setup from the output of `claude mcp list`
-    Diagram(diagram::Diagram),
+    /// Draw your own MCP setup, from `claude mcp list` or a config
+    Diagram(diagram::Args),
+    /// Write the mini-project's report on your own setup
+    Report(report::Args),
     /// Name what is wrong with a real server
     Doctor(doctor::Args),
     /// Stand between a real host and a stdio server, and save the traffic
@@ -95,7 +99,8 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
             tui::run(Home::new(Tab::Lessons), console.context(console.course()?)?).map(|()| Status::Fine)
         }
         None => list::run(list::Args::default(), console),
-        Some(Command::Diagram(diagram)) => diagram.run(console),
+        Some(Command::Diagram(args)) => diagram::run(args, console),
+        Some(Command::Report(args)) => report::run(args, console),
         Some(Command::Validate(args)) => validate::run(args, console),
         Some(Command::Exercise(args)) => exercise::run(args, console),
         Some(Command::Check(args)) => check::run(args, console),

@@ -8,6 +8,7 @@ pub mod paper;
 pub mod playable;
 pub mod predict;
 pub mod progress;
+mod project;
 pub mod reference;
 pub mod sheet;
 mod validate;

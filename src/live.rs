@@ -1,6 +1,7 @@
 //! Real servers on the real clock, met with the same client, trace and rules as the teaching ones.
 
 pub mod doctor;
+pub mod probe;
 pub mod record;
 pub mod recordings;
 pub mod serve;

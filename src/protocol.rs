@@ -19,6 +19,8 @@ pub mod meta {
     pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 }
 
+/// How deeply JSON may be nested.
+pub const MAX_DEPTH: usize = 128;
 /// The most pages of one list that a client follows.
 pub const MAX_PAGES: usize = 1000;
 /// Nor does it ask for another page once it has this much.

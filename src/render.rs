@@ -2,10 +2,14 @@
 
 pub mod code;
 pub mod diagram;
+pub mod document;
+mod drawing;
 pub mod findings;
 pub mod flow;
 pub mod ink;
 pub mod json;
 pub mod look;
 pub mod markdown;
+mod mermaid;
+pub mod report;
 pub mod tally;

@@ -15,6 +15,7 @@ use include_dir::{Dir, include_dir};
 use crate::input::MIB;
 use crate::protocol::Revision;
 use crate::source::Source;
+use crate::trace::Trace;
 use format::Script;
 pub use run::Run;
 pub use stand::Stand;
@@ -33,6 +34,10 @@ pub struct Scenario {
 impl Scenario {
     pub fn parse(source: Source) -> Result<Self> {
         Ok(Self { id: source.id(), script: source.parse_versioned(format::VERSION)?, source })
+    }
+
+    pub fn trace(&self, revision: Option<Revision>) -> Result<Trace> {
+        Ok(self.run(self.revision(revision)?)?.trace)
     }
 
     /// The revision to run in: the one asked for, the default, or else the newest that it has.

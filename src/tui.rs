@@ -12,6 +12,8 @@ mod lesson;
 mod menu;
 mod page;
 mod picker;
+mod project;
+mod saver;
 mod screen;
 mod scroll;
 mod tabs;

@@ -11,6 +11,7 @@ use crate::course::Course;
 use crate::course::progress::Store;
 use crate::render::ink::{Line, Tone};
 use crate::render::look::Look;
+use crate::setup::find::Found;
 use crate::tui;
 
 #[derive(Args)]
@@ -55,7 +56,8 @@ impl Console {
 
     /// What the full-screen app needs.
     pub fn context(&self, course: Course) -> Result<tui::Context> {
-        Ok(tui::Context::new(course, self.store()?, self.look()))
+        let folder = std::env::current_dir().unwrap_or_default();
+        Ok(tui::Context::new(course, self.store()?, self.look(), Found::around(&folder), folder))
     }
 
     /// The file that the result goes to, if not stdout.
@@ -72,7 +74,7 @@ impl Console {
         self.look_on(self.is_terminal())
     }
 
-    fn look_on(&self, terminal: bool) -> Look {
+    pub fn look_on(&self, terminal: bool) -> Look {
         let no_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let color = match self.color {
             ColorChoice::Auto => terminal && !no_color,
@@ -134,6 +136,11 @@ impl Console {
         let page = self.look_on(io::stderr().is_terminal()).page(lines);
         // With stderr gone there is nowhere left to complain.
         let _ = io::stderr().write_all(page.as_bytes());
+    }
+
+    /// A remark of one line, in which backticks mark code.
+    pub fn tell(&self, text: &str) {
+        self.remark(&[Line::prose(text, Tone::Plain)]);
     }
 
     pub fn warn(&self, text: &str) {

@@ -1,53 +1,45 @@
 //! `mcplings diagram`: draws the user's setup.
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
-use clap::{Args, ValueEnum};
 
+use super::inputs::Inputs;
 use super::{Console, Status};
-use crate::input;
-use crate::render::diagram;
-use crate::render::ink::{Line, Tone};
-use crate::setup::{Setup, TEXT_LIMIT};
+use crate::render::diagram::{self, document::document};
 
-#[derive(Args)]
-#[command(after_help = "Example:\n  claude mcp list | mcplings diagram")]
-pub struct Diagram {
-    /// Saved output of `claude mcp list`; `-` is standard input
-    #[arg(value_name = "FILE", default_value = "-")]
-    files: Vec<PathBuf>,
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  claude mcp list | mcplings diagram
+  claude mcp list | mcplings diagram --find-config --probe -o setup.svg
+  mcplings diagram .vscode/mcp.json --format mermaid")]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
     /// What to print [default: text]
     #[arg(long)]
     format: Option<Format>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     Text,
+    Markdown,
+    Mermaid,
+    Svg,
+    Html,
     Json,
 }
 
-impl Diagram {
-    pub(super) fn run(self, console: &Console) -> Result<Status> {
-        let format = console.format(self.format)?.unwrap_or(Format::Text);
-        let mut setup = Setup::default();
-        for file in &self.files {
-            if file == Path::new("-") && io::stdin().is_terminal() {
-                let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-                let invitation = format!("Paste the output of `claude mcp list`, then press {end}.");
-                console.remark(&[Line::prose(&invitation, Tone::Plain)]);
-            }
-            setup.read(&input::name(file), &input::read_text(file, TEXT_LIMIT)?)?;
-        }
-        match format {
-            Format::Text => console.print_lines(&diagram::text(&setup, console.columns()))?,
-            Format::Json => console.print_json(&setup)?,
-        }
-        for warning in setup.warnings() {
-            console.warn(warning);
-        }
-        Ok(Status::Fine)
-    }
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    let format = console.format(args.format)?.unwrap_or(Format::Text);
+    let setup = args.inputs.setup(console)?;
+    match format {
+        Format::Text => console.print_lines(&diagram::text(&setup, console.columns())),
+        Format::Markdown => console.print(&document(&setup).markdown()),
+        Format::Mermaid => console.print(&diagram::mermaid(&setup)),
+        Format::Svg => console.print(&format!("{}\n", diagram::svg(&setup))),
+        Format::Html => console.print(&document(&setup).html()),
+        Format::Json => console.print_json(&setup),
+    }?;
+    setup.warnings.iter().for_each(|warning| console.warn(warning));
+    Ok(Status::Fine)
 }

@@ -73,7 +73,8 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
             lines.extend([Line::default(), rule(&Line::of(place, Tone::Strong), columns)]);
             lines.extend(found);
         }
-        let file = if sheet::is_json(&paper) { "answer.json" } else { "answer.md" };
+        let file =
+            if sheet::is_one_piece(&paper) && spec.report.is_none() { "answer.json" } else { "answer.md" };
         lines.push(Line::default());
         lines.extend(
             [format!("mcplings exercise {id} --starter > {file}"), format!("mcplings check {id} {file}")]

@@ -5,6 +5,7 @@
 mod call;
 mod design;
 mod json_text;
+pub mod report;
 mod request;
 mod response;
 mod schema;
@@ -24,6 +25,8 @@ pub enum Grader {
     Request(RequestTask),
     Design(DesignTask),
     Call(Box<CallTask>),
+    /// The one kind that is not JSON.
+    Report,
 }
 
 #[must_use]
@@ -56,29 +59,27 @@ pub fn grade(part: &Part, answer: &Answer) -> Result<Verdict> {
         (Form::Choose { options, at_least }, Answer::Picked(picked)) => {
             Ok(choices(options, *at_least, picked))
         }
-        (Form::Write { grader, .. }, Answer::Written(text, first_line)) => {
-            match json_text::parse(text, *first_line) {
-                Ok(value) => json(grader, &value),
-                Err(mistake) => Ok(Verdict::wrong(mistake)),
-            }
-        }
+        (Form::Write { grader, .. }, Answer::Written(text, first_line)) => written(grader, text, *first_line),
         _ => bail!("the answer is not of the kind that the question takes"),
     }
 }
 
-fn json(grader: &Grader, answer: &Value) -> Result<Verdict> {
-    if !answer.is_object() {
-        return Ok(Verdict::wrong(format!(
+fn written(grader: &Grader, text: &str, first_line: usize) -> Result<Verdict> {
+    let as_json = |grade: &dyn Fn(&Value) -> Result<Verdict>| match json_text::parse(text, first_line) {
+        Ok(answer) if answer.is_object() => grade(&answer),
+        Ok(other) => Ok(Verdict::wrong(format!(
             "The answer must be one JSON object, in braces, but it is {}.",
-            crate::protocol::shape::describe(answer)
-        )));
-    }
+            crate::protocol::shape::describe(&other)
+        ))),
+        Err(mistake) => Ok(Verdict::wrong(mistake)),
+    };
     match grader {
-        Grader::Schema(task) => schema::grade(task, answer),
-        Grader::Response(task) => response::grade(task, answer),
-        Grader::Request(task) => request::grade(task, answer),
-        Grader::Design(task) => design::grade(task, answer),
-        Grader::Call(task) => call::grade(task, answer),
+        Grader::Schema(task) => as_json(&|answer| schema::grade(task, answer)),
+        Grader::Response(task) => as_json(&|answer| response::grade(task, answer)),
+        Grader::Request(task) => as_json(&|answer| request::grade(task, answer)),
+        Grader::Design(task) => as_json(&|answer| design::grade(task, answer)),
+        Grader::Call(task) => as_json(&|answer| call::grade(task, answer)),
+        Grader::Report => Ok(report::grade(text)),
     }
 }
 

@@ -53,6 +53,7 @@ pub struct Spec {
     pub response: Option<ResponseTask>,
     pub request: Option<RequestTask>,
     pub design: Option<DesignTask>,
+    pub report: Option<ReportTask>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -146,6 +147,15 @@ pub struct DesignTask {
     pub tools: usize,
     pub resources: usize,
     pub prompts: usize,
+}
+
+/// What the sample report is made from.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReportTask {
+    pub setup: String,
+    pub flows: Vec<String>,
+    pub answers: Vec<String>,
 }
 
 impl Exercise {

@@ -88,6 +88,12 @@ impl Paper {
             };
             paper.parts.push(Part { ask: "Write your answer as JSON.".to_owned(), form, known_steps: None });
         }
+        if let Some(task) = &spec.report {
+            ensure!(paper.parts.is_empty(), "an exercise with `[report]` can have nothing else to answer");
+            let (starter, solution) = task.starter_and_solution(course)?;
+            let form = Form::Write { starter, solution, grader: Grader::Report };
+            paper.parts.push(Part { ask: "Complete the report.".to_owned(), form, known_steps: None });
+        }
         ensure!(
             !paper.parts.is_empty(),
             "an exercise needs a question, a flow, a lab or one of the JSON tables"

@@ -68,7 +68,7 @@ impl Playable {
 
     pub fn trace(self, revision: Option<Revision>) -> Result<Trace> {
         match self {
-            Self::Scenario(scenario) => Ok(scenario.run(scenario.revision(revision)?)?.trace),
+            Self::Scenario(scenario) => scenario.trace(revision),
             Self::Trace(trace) => {
                 ensure!(revision.is_none(), "a trace is a finished run, so its revision cannot be changed");
                 Ok(trace)

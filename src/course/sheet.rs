@@ -1,6 +1,6 @@
 //! An exercise's answers as a file.
 //!
-//! If the whole answer is one piece of JSON, that is the file. Otherwise it is Markdown: a heading `## N.` for
+//! If the whole answer is one piece of JSON or a report, that is the file. Otherwise it is Markdown: a heading `## N.` for
 //! each question, and below it either options to mark as `[x]`, or JSON.
 
 use anyhow::Result;
@@ -9,7 +9,7 @@ use super::checker::{self, Verdict};
 use super::exercise::Exercise;
 use super::paper::{Answer, Form, Paper, Part};
 
-pub fn is_json(paper: &Paper) -> bool {
+pub fn is_one_piece(paper: &Paper) -> bool {
     matches!(paper.parts[..], [Part { form: Form::Write { .. }, .. }])
 }
 
@@ -49,8 +49,11 @@ pub fn grade(paper: &Paper, text: &str) -> Result<Vec<(usize, Verdict)>> {
     let mut verdicts = Vec::new();
     let lines: Vec<&str> = text.lines().collect();
     for (number, part) in (1..).zip(&paper.parts) {
-        let answer =
-            if is_json(paper) { Ok(Answer::Written(text.to_owned(), 1)) } else { read(part, number, &lines) };
+        let answer = if is_one_piece(paper) {
+            Ok(Answer::Written(text.to_owned(), 1))
+        } else {
+            read(part, number, &lines)
+        };
         let verdict = match answer {
             Ok(answer) => checker::grade(part, &answer)?,
             Err(unreadable) => Verdict::wrong(unreadable),

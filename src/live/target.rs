@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
 
-use crate::redact::mask;
+use crate::redact::{mask, mask_words};
 use crate::trace::{Http, Masker, Recorder, Transport};
 use crate::transport::http::{self, network};
 use crate::transport::{Launcher, Link, Tap, child};
@@ -58,22 +58,12 @@ impl Target {
         }
     }
 
-    /// The same, fit to show. An argument that is a secret goes whole, even if it has spaces in it.
+    /// The same, fit to show.
     pub fn shown(&self) -> String {
-        let Self::Command { words, .. } = self else { return mask(&self.written()).into_owned() };
-        let announced = |n: usize| {
-            n > 0
-                && words[n].contains(' ')
-                && words[n - 1].starts_with('-')
-                && mask(&format!("{} word", words[n - 1])).ends_with("***")
-        };
-        mask(
-            &(0..words.len())
-                .map(|n| if announced(n) { "***" } else { &words[n] })
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-        .into_owned()
+        match self {
+            Self::Command { words, .. } => mask_words(words),
+            Self::Url { url, .. } => mask(url.as_str()).into_owned(),
+        }
     }
 
     /// A short name for its lane: the host, or the first word that is not a launcher or an option.

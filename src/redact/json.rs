@@ -179,7 +179,6 @@ fn unescape(escaped: &str) -> (char, usize) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::{Value, json};
 
     use super::*;
@@ -222,9 +221,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn valid_json_stays_valid(text in r#"(token|Bearer |--|https://|\$\{|[}:=@/?&;"'\\ \n\x01é😀a1-]){0,30}"#) {

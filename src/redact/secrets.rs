@@ -29,6 +29,17 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     cover(text, secret_spans(text))
 }
 
+/// A command and its arguments as one masked line. An argument that is a secret goes whole, spaces and all.
+pub fn mask_words(words: &[String]) -> String {
+    let hides_next = |flag: &str| mask(&format!("{flag} word")).ends_with("***");
+    let shown = |(n, word): (usize, &String)| match word.split_once(' ') {
+        Some(_) if n > 0 && words[n - 1].starts_with('-') && hides_next(&words[n - 1]) => "***".to_owned(),
+        Some((first, _)) if first.contains('=') && mask(first).ends_with("=***") => mask(first).into_owned(),
+        _ => word.clone(),
+    };
+    mask(&words.iter().enumerate().map(shown).collect::<Vec<_>>().join(" ")).into_owned()
+}
+
 /// The bytes that [`mask`] hides, in no order and perhaps overlapping.
 pub fn secret_spans(text: &str) -> Vec<Range<usize>> {
     find(text, Kind::Setting)
@@ -70,7 +81,6 @@ fn pieces(text: &str, separators: impl Fn(char) -> bool) -> impl Iterator<Item =
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -132,9 +142,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn a_flagged_secret_is_masked_whatever_follows(

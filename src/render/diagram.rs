@@ -1,13 +1,20 @@
 //! Draws a setup: the host, one client for each server, and the servers. Each format is one file.
 
+mod card;
+pub mod document;
+mod mermaid;
+mod svg;
 mod text;
 
+pub use mermaid::mermaid;
+pub use svg::svg;
 pub use text::text;
 
 use super::ink::Tone;
-use crate::setup::{Scope, Status, Transport};
+use crate::setup::{Scope, Setup, Status, Transport};
 
-const HOST: &str = "Claude Code (host)";
+const LESSON: &str = "The host runs one client for each server. The link between the two is MCP.";
+const HOW_TO_ADD: &str = "claude mcp add files -- npx -y @modelcontextprotocol/server-filesystem .";
 
 /// How a status is shown. The glyph and the words say it without colour.
 struct Badge {
@@ -41,6 +48,10 @@ fn badge(status: Status) -> Badge {
     Badge { glyph, words, tone, link }
 }
 
+fn host_label(setup: &Setup) -> String {
+    format!("{} (host)", setup.host.unwrap_or("Application"))
+}
+
 fn transport_label(transport: Transport) -> &'static str {
     match transport {
         Transport::Stdio => "stdio",
@@ -51,10 +62,20 @@ fn transport_label(transport: Transport) -> &'static str {
     }
 }
 
-fn scope_label(scope: Scope) -> Option<&'static str> {
+fn scope_name(scope: Scope) -> &'static str {
     match scope {
-        Scope::Plugin => Some("from a plugin"),
-        Scope::Connector => Some("claude.ai connector"),
-        Scope::Unknown => None,
+        Scope::Managed => "managed",
+        Scope::Local => "local",
+        Scope::Project => "project",
+        Scope::User => "user",
+        Scope::Plugin => "plugin",
+        Scope::Connector => "connector",
+        Scope::Unknown => "unknown",
     }
+}
+
+/// Whether `--probe` could add to the picture.
+pub fn can_be_probed(setup: &Setup) -> bool {
+    setup.servers.iter().all(|server| server.tools.is_none())
+        && setup.servers.iter().any(|server| server.launch.is_ok())
 }

@@ -3,6 +3,8 @@
 pub mod detail;
 pub mod knowledge;
 pub mod lanes;
+pub mod mermaid;
+pub mod svg;
 pub mod text;
 
 use std::collections::BTreeMap;

@@ -37,6 +37,13 @@ pub enum Tone {
     Selected,
 }
 
+impl Tone {
+    /// Its class in HTML, SVG and Mermaid.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
     pub text: String,
@@ -206,6 +213,20 @@ impl Line {
             }
         }
         lines.push(line);
+        lines
+    }
+
+    /// Like [`Line::chop`], but after a space where there is one.
+    pub fn chop_words(&self, columns: usize) -> Vec<Self> {
+        let (text, mut lines, mut start, mut end) = (self.text(), Vec::new(), 0, 0);
+        for word in text.split_inclusive(' ') {
+            if end > start && width(&text[start..end + word.len()]) > columns {
+                lines.extend(self.slice(start..end).chop(columns));
+                start = end;
+            }
+            end += word.len();
+        }
+        lines.extend(self.slice(start..end).chop(columns));
         lines
     }
 

@@ -1,6 +1,6 @@
 //! A scenario file, as `docs/scenarios.md` describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -140,6 +140,18 @@ impl Script {
             .filter(listed)
             .filter(|revision| !uses_http || revision.has().streamable_http)
             .collect()
+    }
+
+    /// Whether it is one question to healthy servers, of which it has one or else several.
+    pub fn is_plain_request(&self, across_servers: bool) -> bool {
+        let steps = || self.steps.iter().map(Spanned::get_ref);
+        let called: BTreeSet<_> =
+            steps().filter(|step| step.call.is_some()).map(|step| &step.server).collect();
+        self.servers.iter().all(|server| server.get_ref().faults.is_empty())
+            && steps().all(|step| step.restart.is_none() && step.expect.is_none())
+            && steps().filter(|step| step.ask.is_some()).count() == 1
+            && !called.is_empty()
+            && (called.len() > 1) == across_servers
     }
 
     /// The server that a step means: the one that it names, or else the only one.

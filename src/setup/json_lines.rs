@@ -40,20 +40,21 @@ pub fn read(block: &Block, report: &mut Report) -> Result<()> {
         let array = format!("[{}]", object.trim_start_matches('[').trim_end_matches([',', ']', '%']));
         let number = block.number(first);
         let Ok(entries) = serde_json::from_str::<Vec<Entry>>(&array) else {
-            report(number, Finding::Doubt("is left out: it is not JSON with a name and a state"))?;
+            report(number, Finding::doubt("is left out: it is not JSON with a name and a state"))?;
             continue;
         };
         for entry in entries {
             let status = status(&entry.state);
             if status.is_none() {
-                report(number, Finding::Doubt("has an unfamiliar state, which is shown as unknown"))?;
+                report(number, Finding::doubt("has an unfamiliar state, which is shown as unknown"))?;
             }
-            let mut server =
-                Server::new(&entry.name, mask(&entry.display_url.unwrap_or_default()).into_owned());
+            let url = entry.display_url.unwrap_or_default();
+            let mut server = Server::new(&entry.name, mask(&url).into_owned());
             server.transport = entry.r#type.as_deref().and_then(Transport::named).unwrap_or(server.transport);
+            server.launch_as(&url);
             server.status = status.unwrap_or(Status::Unknown);
             server.reason = (server.status == Status::Unknown).then(|| mask(&entry.state).replace('-', " "));
-            report(number, Finding::Server(server))?;
+            report(number, Finding::server(server))?;
         }
     }
     Ok(())

@@ -10,7 +10,7 @@
 mod head;
 mod marks;
 mod rows;
-mod seams;
+pub mod seams;
 
 use std::ops::Range;
 
@@ -38,7 +38,7 @@ pub fn read(text: &str, report: &mut Report) -> Result<()> {
             Part::NoServers(line) => report(line, Finding::NoServers)?,
             Part::Diagnostics(line) => {
                 in_diagnostics = true;
-                report(line, Finding::Doubt("begins Claude Code's own warnings: a server may be missing"))?;
+                report(line, Finding::doubt("begins Claude Code's own warnings: a server may be missing"))?;
             }
             Part::Block(block) if is_bare && !in_diagnostics => {
                 read_rows(&block, rows::bare(&block), report)?
@@ -72,18 +72,18 @@ fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -
         next = row.lines.end;
         let number = block.number(row.lines.start);
         let Some(head) = Head::of(block.line(row.lines.start)) else {
-            report(number, Finding::Doubt("is left out: it has a status, but no `NAME: ` before it"))?;
+            report(number, Finding::doubt("is left out: it has a status, but no `NAME: ` before it"))?;
             continue;
         };
         if block.bytes(row.lines.clone()).len() > ROW_LIMIT {
-            report(number, Finding::Doubt("is left out: it is longer than the limit of 256 KiB for a row"))?;
+            report(number, Finding::doubt("is left out: it is longer than the limit of 256 KiB for a row"))?;
             continue;
         }
         let server = server(block, row, &head, &wrapping);
         if let Some(doubt) = doubt(block, row, &server) {
-            report(number, Finding::Doubt(doubt))?;
+            report(number, Finding::doubt(doubt))?;
         }
-        report(number, Finding::Server(server))?;
+        report(number, Finding::server(server))?;
     }
     report_strays(block, next..block.len(), report)
 }
@@ -91,7 +91,7 @@ fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -
 fn report_strays(block: &Block, lines: Range<usize>, report: &mut Report) -> Result<()> {
     let is_like_row = |line: &str| head::likeness(line) >= Likeness::Likely || rows::is_terse(line);
     let mut strays = lines.filter(|line| is_like_row(block.line(*line)));
-    strays.try_for_each(|line| report(block.number(line), Finding::Doubt(NO_STATUS)))
+    strays.try_for_each(|line| report(block.number(line), Finding::doubt(NO_STATUS)))
 }
 
 fn doubt(block: &Block, row: &Row, server: &Server) -> Option<&'static str> {
@@ -111,9 +111,10 @@ fn server(block: &Block, row: &Row, head: &Head, wrapping: &Wrapping) -> Server 
     let end = row.mark.as_ref().map_or(bytes.end, |mark| mark.start);
     let start = end.min(bytes.start + head.length);
     let (target, marker) = without_marker(&text[start..end]);
-    let (target, secrets) = wrapping.join(row.lines.clone(), start..start + target.len(), &[]);
-    let mut server = Server::new(head.name, target);
+    let (shown, secrets) = wrapping.join(row.lines.clone(), start..start + target.len(), &[]);
+    let mut server = Server::new(head.name, shown);
     server.transport = marker.unwrap_or(server.transport);
+    server.launch_as(target);
     if let Some(mark) = &row.mark {
         server.status = mark.status.unwrap_or(Status::Unknown);
         let remark = if server.status == Status::Unknown { mark.words.start } else { mark.words.end };

@@ -72,7 +72,7 @@ impl Block {
         self.first_number + line
     }
 
-    fn push(&mut self, number: usize, line: &str, width: usize) {
+    pub fn push(&mut self, number: usize, line: &str, width: usize) {
         if self.lines.is_empty() {
             self.first_number = number;
         }
@@ -108,8 +108,36 @@ pub fn parts(text: &str, begins_entry: fn(&str) -> bool) -> impl Iterator<Item =
     })
 }
 
+/// One line, without its margin or the walls of a box around it.
+pub struct Row<'a> {
+    pub text: &'a str,
+    pub number: usize,
+    pub bytes: Range<usize>,
+    /// The column at which it ended on the screen.
+    pub width: usize,
+    /// The line above is empty.
+    pub is_after_gap: bool,
+}
+
+pub fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
+    let (mut end, mut is_after_gap) = (0, false);
+    (1..).zip(text.split_inclusive('\n')).map(move |(number, whole)| {
+        let line = whole.trim_end().trim_end_matches('│').trim_end();
+        let text =
+            Some(without_margin(line)).filter(|text| !text.starts_with(['╭', '╰', '─'])).unwrap_or_default();
+        let is_after_gap = std::mem::replace(&mut is_after_gap, text.is_empty());
+        end += whole.len();
+        Row { text, number, bytes: end - whole.len()..end, width: line.width(), is_after_gap }
+    })
+}
+
+/// Whether a line is a fence, a prompt or a heading, after which comes new output.
+pub fn is_fresh(line: &str) -> bool {
+    landmark(0, line).is_some()
+}
+
 /// Drops indentation, quoting, and the hook that Claude Code draws beside a command's output.
-fn without_margin(mut line: &str) -> &str {
+pub fn without_margin(mut line: &str) -> &str {
     loop {
         line = line
             .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '⎿'));

@@ -1,7 +1,11 @@
 //! One server of a setup, whatever it was read from.
 
+use std::collections::BTreeMap;
+use std::fmt;
+
 use serde::Serialize;
 
+use super::Advice;
 use crate::redact::mask;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -11,17 +15,34 @@ pub struct Server {
     /// The URL, or the command and its arguments, masked. Empty if the input does not show it.
     pub target: String,
     pub status: Status,
-    /// What the host said about the status, masked.
+    /// What was said about the status, masked.
     pub reason: Option<String>,
     pub scope: Scope,
-    /// `None` until the server has been asked.
-    pub tools: Option<Vec<Tool>>,
+    /// These three are `None` until the server has been asked.
+    pub tools: Option<Vec<Offer>>,
+    pub resources: Option<Vec<Offer>>,
+    pub prompts: Option<Vec<Offer>>,
+    pub advice: Option<Advice>,
+    /// The `/mcp` screen counts tools without naming them.
+    #[serde(skip)]
+    pub tool_count: Option<usize>,
+    /// How to start or reach it, or why that must not or cannot be done.
+    #[serde(skip)]
+    pub launch: Result<Launch, &'static str>,
 }
 
+/// A tool, a resource or a prompt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Tool {
+pub struct Offer {
     pub name: String,
     pub description: String,
+}
+
+/// The one thing in a setup that is not masked. It is never shown, and `${VAR}` is not yet expanded.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Launch {
+    Command { words: Vec<String>, env: BTreeMap<String, String>, folder: Option<String> },
+    Url { url: String, headers: BTreeMap<String, String> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,9 +68,14 @@ pub enum Status {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// In Claude Code's order of precedence, strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scope {
+    Managed,
+    Local,
+    Project,
+    User,
     Plugin,
     Connector,
     Unknown,
@@ -65,17 +91,51 @@ impl Server {
         };
         // Masking a name for its looks alone could make two servers one.
         let name = if name.contains([' ', '=']) { mask(name).into_owned() } else { name.to_owned() };
-        let transport = Transport::of_target(&target);
-        Self { name, transport, target, status: Status::Unknown, reason: None, scope, tools: None }
+        Self {
+            name,
+            transport: Transport::of_target(&target),
+            target,
+            status: Status::Unknown,
+            reason: None,
+            scope,
+            tools: None,
+            resources: None,
+            prompts: None,
+            advice: None,
+            tool_count: None,
+            launch: Err("the input does not show how to start it; add its config"),
+        }
+    }
+
+    /// Lets it be started from its target as Claude Code printed it, where a space may be inside an argument or
+    /// between two. A `printed` that was wrapped cannot be trusted to the letter, so then the masked one must do.
+    pub(super) fn launch_as(&mut self, printed: &str) {
+        let exact = if printed.contains('\n') { &self.target } else { printed.trim() };
+        if exact.is_empty() || exact.contains("***") {
+            return;
+        }
+        self.launch = Ok(match self.transport {
+            Transport::Stdio => {
+                let words = exact.split_whitespace().map(str::to_owned).collect();
+                Launch::Command { words, env: BTreeMap::new(), folder: None }
+            }
+            _ => Launch::Url { url: exact.to_owned(), headers: BTreeMap::new() },
+        });
+    }
+}
+
+impl fmt::Debug for Launch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("***")
     }
 }
 
 impl Transport {
     /// The transport that a `type` field or a marker such as `(HTTP)` names.
     pub(super) fn named(name: &str) -> Option<Self> {
-        match name.to_ascii_lowercase().as_str() {
+        match name.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
             "stdio" => Some(Self::Stdio),
-            "http" | "streamable-http" => Some(Self::Http),
+            "http" | "streamablehttp" => Some(Self::Http),
             "sse" => Some(Self::Sse),
             "ws" => Some(Self::Ws),
             _ => None,
@@ -90,6 +150,51 @@ impl Transport {
             Some(("http" | "https", _)) => Self::Http,
             _ if target.is_empty() => Self::Unknown,
             _ => Self::Stdio,
+        }
+    }
+}
+
+impl Status {
+    /// The status that `claude mcp get` or the `/mcp` screen gives in these words, behind any glyph.
+    pub(super) fn worded(words: &str) -> Option<Self> {
+        const WORDINGS: [(&str, Status); 15] = [
+            ("connected", Status::Connected),
+            ("failed", Status::Failed),
+            ("connection error", Status::Failed),
+            ("disconnected", Status::Failed),
+            ("needs auth", Status::NeedsAuth),
+            ("needs approval", Status::Pending),
+            ("pending", Status::Pending),
+            ("disabled", Status::Disabled),
+            ("rejected", Status::Disabled),
+            ("not checked", Status::Unknown),
+            ("not configured", Status::Unknown),
+            ("connecting", Status::Unknown),
+            ("reconnecting", Status::Unknown),
+            ("cached", Status::Unknown),
+            ("not connected", Status::Unknown),
+        ];
+        let words = words.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_ascii_lowercase();
+        let (_, status) = WORDINGS.iter().find(|(wording, _)| words.starts_with(wording))?;
+        Some(if words.contains("tools fetch failed") { Self::Degraded } else { *status })
+    }
+}
+
+impl Scope {
+    /// The scope that a label such as `User config`, `Project MCPs` or a config's path stands for.
+    pub(super) fn labelled(label: &str) -> Self {
+        let label = label.to_ascii_lowercase();
+        match label.split(' ').next().unwrap_or_default() {
+            "local" => Self::Local,
+            "project" => Self::Project,
+            "user" => Self::User,
+            "enterprise" | "managed" => Self::Managed,
+            "claude.ai" => Self::Connector,
+            _ if label.contains("managed-mcp.json") => Self::Managed,
+            _ if label.contains(".mcp.json") => Self::Project,
+            _ if label.contains("[project") => Self::Local,
+            _ if label.contains(".claude.json") => Self::User,
+            _ => Self::Unknown,
         }
     }
 }

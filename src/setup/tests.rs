@@ -1,12 +1,11 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
 fn read(text: &str) -> Setup {
-    let mut setup = Setup::default();
-    setup.read("the text", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    setup
+    let mut reader = Reader::default();
+    reader.read("the text".as_ref(), text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    reader.finish()
 }
 
 fn summary(text: &str) -> Vec<String> {
@@ -46,7 +45,7 @@ fn a_row_that_cannot_be_read_is_reported() {
     ] {
         let setup =
             read(&format!("a: npx one --and-some-more - ✔ Connected\n{line}\nc: npx three - ✔ Connected"));
-        let [warning] = setup.warnings() else { panic!("{line}: {setup:?}") };
+        let [warning] = &setup.warnings[..] else { panic!("{line}: {setup:?}") };
         assert!(warning.starts_with("line 2 of the text") && warning.contains(complaint), "{warning}");
     }
 }
@@ -76,11 +75,9 @@ fn other_text_is_refused() {
     for text in [
         "zsh: command not found: claude",
         "Homepage: https://example.com\nLicence: MIT",
-        "files:\n  Scope: User\n  Command: node\n  Args: /srv/index.js",
-        "{\"mcpServers\": {\"a\": {\"command\": \"npx\"}}}",
         "Checking MCP server health…",
     ] {
-        let error = Setup::default().read("the text", text).expect_err(text);
+        let error = Reader::default().read("the text".as_ref(), text).expect_err(text);
         assert!(error.to_string().contains("Expected the output of `claude mcp list`"), "{error}");
     }
 }
@@ -129,9 +126,7 @@ const STATUSES: [(&str, Status); 5] = [
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     /// Only the secrets hold a `Q` or a `Z`, and their looks do not give them away.
     #[test]
@@ -158,6 +153,38 @@ proptest! {
         noise in r#"(b: |npx |\n|\r| - |✔ |Connected|Failed to connect| — |\(HTTP\)|--token |\{"name":|"state"|\x1b\[3G|[}:> 日é-]){0,40}"#,
     ) {
         let setup = read(&format!("first: npx one - ✔ Connected\n\n{noise}"));
-        prop_assert_eq!(&setup.servers[0].target, "npx one");
+        prop_assert!(setup.servers.iter().any(|server| server.name == "first" && server.target == "npx one"));
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(512))]
+
+    #[test]
+    fn no_mixture_of_the_formats_makes_the_reader_panic(
+        text in r#"(\{|\}|\[|"|\\|"mcpServers":|"projects":|"a":|"command":"x"|"url":|,|//|/\*|```|\n|\r|  |a:|Scope: |Args: |URL:|Status: |A MCP Server|Manage MCP servers|User MCPs \(|❯ 1\. |• | · |✔ |connected| - ✔ Connected|3 tools|[│日é“\x1b]){0,40}"#,
+    ) {
+        let mut reader = Reader::default();
+        match reader.read("the text".as_ref(), &text) {
+            Ok(()) => prop_assert!(reader.finish().servers.len() <= 40),
+            Err(error) => prop_assert!(error.to_string().contains("the text")),
+        }
+    }
+
+    #[test]
+    fn a_wrapped_record_or_config_shows_no_secret(target in 0..5_usize, pad in "[a-f]{1,40}", secret in "[QZ]{6,150}", columns in 40..130_usize, by_terminal: bool, as_config: bool) {
+        let wrap = if by_terminal { cut_anywhere } else { break_at_spaces };
+        let target = TARGETS[target].replace("PAD", &pad).replace("SECRET", &secret);
+        let (command, args) = target.split_once(' ').unwrap();
+        let args_list = args.replace("Authorization: Bearer ", "Authorization:~Bearer~").replace("Key: ", "Key:~");
+        let args_list: Vec<String> = args_list.split(' ').map(|word| word.replace('~', " ")).collect();
+        let text = match as_config {
+            true => serde_json::json!({ "mcpServers": { "a": { "command": command, "args": args_list } } }).to_string(),
+            false => format!("a:\n  Scope: User config\n  Status: ✔ Connected\n  Command: {command}\n  Args: {args}\n  Environment:\n    KEY={secret}"),
+        };
+        let text: String = text.lines().map(|line| wrap(line, columns)).collect();
+        let mut reader = Reader::default();
+        let shown = format!("{:?}{:?}", reader.read("the text".as_ref(), &text).map_err(|error| error.to_string()), reader.finish());
+        prop_assert!(!shown.contains(['Q', 'Z']), "{shown}\n{text}");
     }
 }

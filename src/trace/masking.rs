@@ -22,11 +22,13 @@ impl Masker {
         let secrets = |text: String| {
             secret_spans(&text).into_iter().map(|span| text[span].to_owned()).collect::<Vec<_>>()
         };
-        let mut known: Vec<String> = given
-            .into_iter()
-            .flat_map(secrets)
-            .filter(|secret| secret.len() >= MIN_SECRET_BYTES && !secret.starts_with('/'))
-            .collect();
+        Self::of_values(given.into_iter().flat_map(secrets))
+    }
+
+    /// Takes each value as a secret, unless it is short or a path.
+    pub fn of_values(values: impl Iterator<Item = String>) -> Self {
+        let mut known: Vec<String> =
+            values.filter(|secret| secret.len() >= MIN_SECRET_BYTES && !secret.starts_with('/')).collect();
         known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self { known }
     }

@@ -6,6 +6,7 @@ use super::exercise::Workbook;
 use super::flowchart::Walk;
 use super::home::{Home, Tab};
 use super::page::Page;
+use super::project::Project;
 use super::screen::{Context, Go};
 use super::viewer::Viewer;
 use crate::course::lesson::Activity;
@@ -21,7 +22,13 @@ pub fn open(activity: &Activity, context: &Context) -> Result<Go> {
         Activity::Play { scenario, revision, predict } => {
             Go::open(Viewer::of_scenario(context.course.scenario(scenario)?, *revision)?.predicting(*predict))
         }
-        Activity::Exercise(id) => Go::open(Workbook::new(context.course.exercise(id)?, context)?),
+        Activity::Exercise(id) => {
+            let exercise = context.course.exercise(id)?;
+            match &exercise.spec.report {
+                Some(task) => Go::open(Project::new(exercise, task, context)),
+                None => Go::open(Workbook::new(exercise, context)?),
+            }
+        }
         Activity::Glossary => page("Glossary", GLOSSARY),
         Activity::Symptoms => page("The symptom map", SYMPTOMS),
         Activity::Flowchart => Go::open(Walk::new()?),

@@ -1,10 +1,11 @@
 //! A text editor pane. ratatui-textarea does the editing; drawing is ours, so that JSON has its colours.
 
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use crossterm::event::{Event, KeyCode};
-use ratatui_textarea::TextArea;
+use ratatui_textarea::{CursorMove, TextArea};
 
 use super::screen::Context;
 use super::scroll::Scroll;
@@ -13,6 +14,9 @@ use crate::input::{self, MIB};
 use crate::redact::printable;
 use crate::render::code;
 use crate::render::ink::{Line, Tone};
+
+/// A draft is saved once typing has paused for this long.
+pub const PAUSE: Duration = Duration::from_millis(300);
 
 pub struct Editor {
     area: TextArea<'static>,
@@ -25,6 +29,29 @@ impl Editor {
         let mut area = TextArea::from(text.split('\n'));
         area.set_tab_length(2);
         Self { area, language, scroll: Scroll::default() }
+    }
+
+    /// For a short text that is drawn with [`Editor::line`]. Typing goes on at its end.
+    pub fn field(text: &str) -> Self {
+        let mut field = Self::new(text, "text");
+        field.area.move_cursor(CursorMove::Bottom);
+        field.area.move_cursor(CursorMove::End);
+        field
+    }
+
+    /// The whole text on one row, scrolled so that the cursor is in sight.
+    pub fn line(&self, columns: usize, has_cursor: bool) -> Line {
+        if !has_cursor {
+            return Line::plain(self.text()).clip(columns);
+        }
+        let (cursor, lines) = (self.area.cursor(), self.area.lines());
+        let place = lines[..cursor.0].iter().map(|line| line.chars().count() + 1).sum::<usize>() + cursor.1;
+        let text: Vec<char> = self.text().chars().collect();
+        let piece = |from: usize, to: usize| Line::plain(String::from_iter(&text[from..to.min(text.len())]));
+        let first = (place.saturating_sub(columns)..place)
+            .find(|first| piece(*first, place).width() + 2 <= columns)
+            .unwrap_or(place);
+        piece(first, place + columns).with_cursor(piece(first, place).text().len()).clip(columns)
     }
 
     pub fn text(&self) -> String {
@@ -66,7 +93,8 @@ impl Editor {
             if n == cursor.0 {
                 line = line.with_cursor(printable(&text.chars().take(cursor.1).collect::<String>()).len());
             }
-            for (piece, row) in line.chop(columns - digits - 1).into_iter().enumerate() {
+            let chop = if self.language == "text" { Line::chop_words } else { Line::chop };
+            for (piece, row) in chop(&line, columns - digits - 1).into_iter().enumerate() {
                 if row.spans().iter().any(|span| span.tone == Tone::Selected) {
                     self.scroll.reveal(lines.len(), lines.len(), rows);
                 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use crossterm::event::Event;
 
 use super::activity;
-use super::editor::Editor;
+use super::editor::{Editor, PAUSE};
 use super::keys::{Action, Offers};
 use super::page::Page;
 use super::picker::Picker;
@@ -21,9 +21,6 @@ use crate::course::paper::{Answer, Form, Paper, Part};
 use crate::course::progress::Record;
 use crate::render::ink::Line;
 use crate::render::markdown;
-
-/// A draft is saved once typing has paused for this long.
-const PAUSE: Duration = Duration::from_millis(300);
 
 pub struct Workbook {
     exercise: Exercise,

@@ -119,7 +119,19 @@ impl Home {
                     }),
                 })
                 .collect(),
-            Tab::Yours => own_entries(columns, context),
+            Tab::Yours => {
+                let project =
+                    course.exercises.iter().find(|exercise| exercise.spec.report.is_some()).map(|exercise| {
+                        Entry {
+                            group: "Your setup".to_owned(),
+                            line: Line::plain("Draw it, and write the report"),
+                            about: "Paste the output of `claude mcp list`, or use the config that is found."
+                                .to_owned(),
+                            target: Target::Activity(Activity::Exercise(exercise.id.clone())),
+                        }
+                    });
+                project.into_iter().chain(own_entries(columns, context)).collect()
+            }
             tab => course
                 .exercises
                 .iter()

@@ -1,5 +1,6 @@
 //! What every screen can do, and what all screens share.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use crate::course::Course;
 use crate::course::progress::Store;
 use crate::render::ink::Line;
 use crate::render::look::Look;
+use crate::setup::find::Found;
 
 /// The room that a screen has, inside the margins and above the footer.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,9 @@ pub struct Context {
     pub course: Course,
     pub store: Store,
     pub look: Look,
+    /// The working folder, where files are saved.
+    pub folder: PathBuf,
+    pub configs: Found,
     /// There is a screen below the current one.
     pub nested: bool,
     /// Another program has used the terminal, so nothing on it can be trusted.
@@ -76,8 +81,8 @@ pub trait Screen {
 }
 
 impl Context {
-    pub fn new(course: Course, store: Store, look: Look) -> Self {
-        Self { course, store, look, nested: false, repaint: false, notice: None }
+    pub fn new(course: Course, store: Store, look: Look, configs: Found, folder: PathBuf) -> Self {
+        Self { course, store, look, folder, configs, nested: false, repaint: false, notice: None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Screens, driven through the app's own key handling.
 
 mod course;
+mod project;
 mod viewer;
 
 use std::rc::Rc;
@@ -16,6 +17,7 @@ use super::{Home, Tab, Viewer};
 use crate::course::Course;
 use crate::course::progress::Store;
 use crate::render::look::Look;
+use crate::setup::find::Found;
 
 struct User {
     app: App,
@@ -34,8 +36,13 @@ impl User {
     }
 
     fn in_folder(folder: Rc<TempDir>, screen: impl FnOnce(&Context) -> Box<dyn Screen>) -> Self {
-        let context =
-            Context::new(Course::load(None).unwrap(), Store::open(folder.path().to_owned()), Look::default());
+        let context = Context::new(
+            Course::load(None).unwrap(),
+            Store::open(folder.path().to_owned()),
+            Look::default(),
+            Found::among(folder.path(), None, None),
+            folder.path().to_owned(),
+        );
         let mut user = Self { app: App::new(screen(&context), context), size: (80, 24), folder };
         user.screen();
         user

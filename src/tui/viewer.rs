@@ -47,7 +47,7 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn of_scenario(scenario: &Scenario, revision: Option<Revision>) -> Result<Self> {
-        Self::of_trace(scenario.run(scenario.revision(revision)?)?.trace)
+        Self::of_trace(scenario.trace(revision)?)
     }
 
     pub fn of_trace(trace: Trace) -> Result<Self> {

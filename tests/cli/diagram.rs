@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Home, fixture};
 
@@ -31,19 +31,28 @@ fn every_sample_is_read_rightly_and_shows_no_secret() {
     let cases: Vec<_> = fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(cases.len() > 10);
     for case in cases.iter().filter(|case| case.is_dir()) {
-        let input = fs::read_to_string(case.join("input.txt")).unwrap();
+        let input = fs::read_to_string(case.join("input.txt"))
+            .or(fs::read_to_string(case.join("input.json")))
+            .unwrap();
         let expected: Value = serde_json::from_slice(&fs::read(case.join("expected.json")).unwrap()).unwrap();
-        let json = drawn(&["--format", "json"], input.as_str());
+        let (status, json, err) = diagram(&["--format", "json"], input.as_str());
+        if status == 2 && expected["refusal_ok"].is_string() {
+            continue;
+        }
+        assert_eq!(status, 0, "{err}");
         let found: Value = serde_json::from_str(&json).unwrap();
         let [wanted, found] = [&expected, &found].map(|setup| setup["servers"].as_array().unwrap());
         assert_eq!(found.len(), wanted.len(), "{case:?}");
-        for (wanted, found) in wanted.iter().zip(found) {
+        for wanted in wanted {
+            let found = found.iter().find(|server| server["name"] == wanted["name"]).unwrap();
             for (key, value) in wanted.as_object().unwrap() {
                 assert_eq!(&found[key], value, "{case:?}");
             }
         }
         let (_, text, warnings) = diagram(&[], input.as_str());
-        let shown = squeezed(&(text.replace('│', "") + &warnings + &json));
+        let others =
+            ["markdown", "mermaid", "svg", "html"].map(|format| drawn(&["--format", format], input.as_str()));
+        let shown = squeezed(&(text.replace('│', "") + &warnings + &json + &others.concat()));
         for secret in expected["secrets"].as_array().unwrap() {
             assert!(!shown.contains(secret.as_str().unwrap()), "{case:?} shows {secret}");
         }
@@ -110,4 +119,114 @@ fn several_inputs_go_to_one_file_in_the_format_of_its_name() {
     assert_eq!(drawn(&args, "extra: npx x - ✔ Connected"), "");
     let setup: Value = serde_json::from_slice(&fs::read(result).unwrap()).unwrap();
     assert_eq!([&setup["servers"][0]["name"], &setup["servers"][5]["name"]], ["docs", "extra"]);
+}
+
+fn servers(json: &str, fields: &[&str]) -> Vec<String> {
+    let setup: Value = serde_json::from_str(json).unwrap();
+    let row = |server: &Value| {
+        fields.iter().map(|field| server[field].as_str().unwrap_or("-")).collect::<Vec<_>>().join("|")
+    };
+    setup["servers"].as_array().unwrap().iter().map(row).collect()
+}
+
+#[test]
+fn the_list_gives_the_status_and_the_strongest_config_the_rest() {
+    let home = Home::new();
+    let entry = |command: &str| json!({ "command": command, "args": ["two words"] });
+    let project = home.path().canonicalize().unwrap().join("shop");
+    let state = json!({ "userID": "private-id", "mcpServers": { "a": entry("user"), "b": entry("user"), "c": entry("user") }, "projects": {
+        project.to_str().unwrap(): { "mcpServers": { "a": entry("local") } },
+        "/elsewhere": { "mcpServers": { "foreign": entry("x") } },
+    } });
+    home.write(".claude.json", state.to_string());
+    home.write(
+        "shop/.mcp.json",
+        json!({ "mcpServers": { "a": entry("project"), "b": entry("project") } }).to_string(),
+    );
+    home.write(".claude/settings.json", json!({ "mcpServers": { "lost": entry("x") } }).to_string());
+    let list = "a: local two words - ✔ Connected\nb: project two words - ✘ Failed to connect\n";
+    let (status, out, err) =
+        home.run(&["diagram", "--find-config", "--project", "shop", "--format", "json"], list);
+    assert_eq!(status, 0, "{err}");
+    assert_eq!(
+        servers(&out, &["name", "target", "scope", "status"]),
+        [
+            "a|local two words|local|connected",
+            "b|project two words|project|failed",
+            "c|user two words|user|unknown"
+        ]
+    );
+    assert!(err.contains("Claude Code ignores them: lost") && !(out + &err).contains("private-id"), "{err}");
+}
+
+#[test]
+fn markup_in_a_name_stays_text_in_every_format() {
+    let config =
+        json!({ "mcpServers": { "<img src=x>\"]|`": { "command": "</svg><script>\u{1b}[2J" } } }).to_string();
+    for format in ["svg", "html", "mermaid"] {
+        let page = drawn(&["--format", format], config.as_str());
+        assert!(!page.contains("<img") && !page.contains("<script") && !page.contains('\u{1b}'), "{page}");
+    }
+}
+
+#[cfg(unix)]
+mod probe {
+    use super::*;
+    use crate::support::BINARY;
+    use crate::terminal::Terminal;
+
+    fn home() -> Home {
+        let home = Home::new();
+        let marks = |name: &str| json!({ "command": "touch", "args": [name] });
+        let servers = json!({
+            "db": { "command": BINARY, "args": ["serve", "${KIND:-database}"] },
+            "broken": { "command": BINARY, "args": ["serve", "slack", "--fault", "missing-dependency"] },
+            "literal": marks("one; touch two"),
+            "waiting": marks("waiting"),
+            "off": marks("off"),
+        });
+        home.write("config.json", json!({ "mcpServers": servers }).to_string());
+        home.write(
+            "list.txt",
+            ["db", "broken", "literal"].map(|name| format!("{name}: x - - Not checked\n")).concat(),
+        );
+        home.write("more.txt", "waiting: x - ⏸ Pending approval\noff: x - ⊘ Disabled for this project\n");
+        home
+    }
+
+    #[test]
+    fn it_lists_offers_names_failures_and_starts_only_what_it_may() {
+        let home = home();
+        let out = home.ok(&[
+            "diagram",
+            "config.json",
+            "list.txt",
+            "more.txt",
+            "--probe",
+            "--yes",
+            "--format",
+            "json",
+        ]);
+        assert_eq!(servers(&out, &["status"]), ["connected", "failed", "failed", "pending", "disabled"]);
+        let found = &serde_json::from_str::<Value>(&out).unwrap()["servers"];
+        assert_eq!(
+            [&found[0]["tools"][0]["name"], &found[0]["resources"][0]["name"]],
+            ["query", "db://schema"]
+        );
+        assert_eq!(found[1]["advice"]["rule"], "missing-dependency");
+        assert_eq!(
+            ["one; touch two", "two", "waiting", "off"].map(|name| home.path().join(name).exists()),
+            [true, false, false, false]
+        );
+    }
+
+    #[test]
+    fn it_asks_first() {
+        for (answer, started) in [("\n", false), ("y\n", true)] {
+            let home = home();
+            let mut terminal = Terminal::start(&home, &["diagram", "config.json", "--probe"], &[]);
+            assert!(terminal.shows("touch one; touch two").shows("Go ahead?").press(answer).ends_restored());
+            assert_eq!(home.path().join("one; touch two").exists(), started);
+        }
+    }
 }

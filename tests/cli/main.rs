@@ -5,6 +5,7 @@ mod diagram;
 mod doctor;
 mod play;
 mod record;
+mod report;
 mod support;
 #[cfg(unix)]
 mod terminal;

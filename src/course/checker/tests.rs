@@ -39,7 +39,10 @@ fn every_sheet_is_graded_the_same_however_it_is_typed_and_marking_everything_fai
         let solution = sheet::write(exercise, &paper, Part::solution);
         let untidy = format!(
             "$ cat answer\n\n{}",
-            solution.replace("- [x]", "  * [ X ] ").replace('\n', "  \r\n\r\n")
+            solution
+                .replace("- [x]", "  * [ X ] ")
+                .replace('\n', "  \r\n\r\n")
+                .replace("|  \r\n\r\n|", "|\r\n|")
         );
         assert!(passes(&untidy), "{}", exercise.id);
         assert!(!solution.contains("[ ]") || !passes(&solution.replace("[ ]", "[x]")), "{}", exercise.id);

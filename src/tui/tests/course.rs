@@ -61,6 +61,9 @@ fn the_whole_course_can_be_completed_by_keys_alone() {
             for link in markdown::buttons(&lesson.source.text[page.clone()]) {
                 user.press("Enter");
                 match Activity::parse(&link).unwrap() {
+                    Activity::Exercise(id) if id == "mini-project" => {
+                        user.press("Down Down Enter").finish_project().press("Enter");
+                    }
                     Activity::Exercise(id) => {
                         user.solve(&Paper::of(course.exercise(&id).unwrap(), &course).unwrap())
                     }

@@ -1,0 +1,67 @@
+//! `mcplings report`: the mini-project's document.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::inputs::Inputs;
+use super::{Console, Status};
+use crate::course::playable::Playable;
+use crate::render::diagram;
+use crate::render::report::{Example, Requests, report};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  claude mcp list | mcplings report -o setup.md
+  mcplings report list.txt --flow simple-request --flow readme-to-issue -o setup.html
+  mcplings check mini-project setup.md")]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// A scenario or a recording to trace. Without one, the request is a form to fill in
+    #[arg(long, value_name = "SCENARIO|TRACE")]
+    flow: Vec<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    /// What to write [default: markdown]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "text")]
+    Markdown,
+    Html,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    let format = console.format(args.format)?.unwrap_or(Format::Markdown);
+    if let Some(file) = console.file() {
+        ensure!(
+            args.force || !file.is_file(),
+            "{} exists, and may hold your answers; choose another name, or add --force to replace it",
+            file.display()
+        );
+    }
+    let flows = Playable::open_all(&args.flow, &console.course()?)?;
+    let examples: Vec<Example> =
+        flows.into_iter().map(|flow| Example::new(flow.trace(None)?)).collect::<Result<_>>()?;
+    let setup = args.inputs.setup(console)?;
+    let document = report(&setup, &Requests::sorted(&examples), &[]);
+    console.print(&match format {
+        Format::Markdown => document.markdown(),
+        Format::Html => document.html(),
+    })?;
+    setup.warnings.iter().for_each(|warning| console.warn(warning));
+    if diagram::can_be_probed(&setup) && !args.inputs.probe {
+        console.tell("The tools are unknown. With `--probe`, the report lists them.");
+    }
+    if let Some(file) = console.file().map(std::path::Path::display) {
+        console.tell(&format!(
+            "Wrote {file}. Replace each \"(fill in)\", then run `mcplings check mini-project {file}`"
+        ));
+    }
+    Ok(Status::Fine)
+}

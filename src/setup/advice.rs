@@ -1,0 +1,51 @@
+//! Where to look when a server is down, judged from its status and what the host said of it.
+
+use serde::Serialize;
+
+use super::{Server, Status, Transport};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Advice {
+    /// The likely layer: `host`, `client` or `server`.
+    pub layer: &'static str,
+    /// The thing to try. Backticks mark code.
+    pub next: String,
+    /// The rule of `doctor`'s that fired, if the server was probed.
+    pub rule: Option<&'static str>,
+}
+
+impl Advice {
+    pub(super) fn for_status(server: &Server) -> Option<Self> {
+        let reason = server.reason.as_deref().unwrap_or_default().to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| reason.contains(sign));
+        let is_local = server.transport == Transport::Stdio;
+        let (layer, next) = match server.status {
+            Status::Connected | Status::Disabled | Status::Unknown => return None,
+            Status::Pending => {
+                ("host", "Run `claude` in the project's folder, and approve it if you trust it.")
+            }
+            Status::NeedsAuth => ("host", "Sign in with `/mcp` in Claude Code."),
+            Status::Degraded => ("server", "Its `tools/list` fails. Run `mcplings doctor` on it."),
+            Status::Failed if says(&["enoent", "executable not found", "command not found"]) => {
+                ("host", "Install the command, or give its full path in the config.")
+            }
+            Status::Failed if says(&["401", "403", "unauthorized"]) => {
+                ("host", "Replace the token in its config.")
+            }
+            Status::Failed if says(&["404", "endpoint not found", "enotfound"]) => {
+                ("host", "Check the URL in its config.")
+            }
+            Status::Failed if !is_local && says(&["econnrefused", "unable to connect"]) => {
+                ("server", "Nothing is listening there. Start it, or correct the URL.")
+            }
+            Status::Failed if says(&["timed out", "timeout"]) => {
+                ("server", "It did not answer. `mcplings doctor` can tell why.")
+            }
+            Status::Failed if is_local => {
+                ("server", "Run `mcplings doctor --` and its command, to see why it stops.")
+            }
+            Status::Failed => ("server", "Run `mcplings doctor` on it."),
+        };
+        Some(Self { layer, next: next.to_owned(), rule: None })
+    }
+}

@@ -1,0 +1,80 @@
+//! `mcplings report`, and `check mini-project` on what it writes.
+
+use crate::support::{Home, as_saved, fixture};
+
+const LIST: &str = "notes: node notes.js - ✔ Connected\nmy_db <2>: uvx db - ✘ Failed to connect\n";
+
+fn home() -> Home {
+    let home = Home::new();
+    home.write("list.txt", LIST);
+    home
+}
+
+#[test]
+fn the_check_names_each_blank_of_a_fresh_report_in_both_formats() {
+    let home = home();
+    let [markdown, html] = ["setup.md", "setup.html"].map(|file| {
+        home.ok(&["report", "list.txt", "-o", file]);
+        home.exits(1, &["check", "mini-project", file])
+    });
+    assert_eq!(markdown, html);
+    insta::assert_snapshot!(markdown);
+}
+
+#[test]
+fn a_report_with_flows_passes_once_it_is_answered_however_it_is_saved() {
+    let home = home();
+    for format in ["markdown", "html"] {
+        let report = home.ok(&[
+            "report",
+            "list.txt",
+            "--flow",
+            "readme-to-issue",
+            "--flow",
+            "count-lines",
+            "--format",
+            format,
+        ]);
+        assert!(
+            report.contains("not traffic of this setup")
+                && report.contains("main.py")
+                && report.contains("create_issue")
+        );
+        for saved in as_saved(&report.replace("(fill in: your answer)", "Something.")) {
+            home.write("answered", saved);
+            home.ok(&["check", "mini-project", "answered"]);
+        }
+    }
+}
+
+#[test]
+fn a_server_that_the_diagram_lacks_is_named() {
+    let home = home();
+    home.write(
+        "edited.md",
+        home.ok(&["report", "list.txt"]).replace("<b>notes</b>", "").replace("node notes.js<br>", ""),
+    );
+    assert!(
+        home.exits(1, &["check", "mini-project", "edited.md"]).contains("Diagram: it does not show notes.")
+    );
+}
+
+#[test]
+fn a_recording_is_labelled_and_nothing_is_invented_for_it() {
+    let report =
+        home().ok(&["report", "list.txt", "--flow", fixture("v1/recording.jsonl").to_str().unwrap()]);
+    assert!(
+        report.contains("**Recording**") && report.contains("| 1 ask | User → Host | Inferred"),
+        "{report}"
+    );
+}
+
+#[test]
+fn an_existing_report_is_kept_unless_forced() {
+    let home = home();
+    home.write("setup.md", "my answers");
+    assert!(home.exits(2, &["report", "list.txt", "-o", "setup.md"]).contains("--force"));
+    assert_eq!(home.read("setup.md"), "my answers");
+    home.ok(&["report", "list.txt", "-o", "setup.md", "--force"]);
+    assert!(home.read("setup.md").starts_with("# My MCP setup"));
+}
