@@ -8,6 +8,7 @@ mod exercise;
 mod inputs;
 mod list;
 mod play;
+mod playground;
 mod progress;
 mod record;
 mod report;
@@ -55,6 +56,8 @@ enum Command {
     Record(record::Args),
     /// Offer a teaching server to any host
     Serve(serve::Args),
+    /// Be the model or the client yourself
+    Playground(playground::Args),
     /// Check a course or scenario folder, or the built-in course
     Validate(validate::Args),
 }
@@ -108,6 +111,7 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
         Some(Command::Doctor(args)) => doctor::run(args, console),
         Some(Command::Record(args)) => record::run(args, console),
         Some(Command::Serve(args)) => serve::run(args, console),
+        Some(Command::Playground(args)) => playground::run(args, console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

@@ -60,6 +60,18 @@ impl Kind {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
+    /// What goes wrong if it trusts its input. `None` if it has no guards to lose.
+    pub fn without_guards(self) -> Option<&'static str> {
+        match self {
+            Self::Filesystem => {
+                Some("With its guards off, `read_file` will fetch `../private/salaries.csv`.")
+            }
+            Self::Database => Some("With its guards off, a table's name can carry SQL of its own."),
+            Self::Slack => Some("With its guards off, nothing limits what it sends."),
+            Self::Github | Self::Memory | Self::Dashboard => None,
+        }
+    }
+
     /// The virtual time that it takes to start. No two are alike, so parallel starts interleave.
     pub fn boot_time(self) -> Duration {
         Duration::from_millis(match self {

@@ -26,3 +26,8 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
     ensure!(bytes.len() <= limit, "{} is larger than the limit of {} MiB", name(path), limit / MIB);
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
+
+/// `text` with a line feed wherever a line ends. A terminal pastes a lone carriage return.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+}

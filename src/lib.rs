@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `cli` | One file a command: parse, call, print |
 //! | `tui` | The full-screen app |
-//! | `course` | Lessons, exercises, the checker and progress |
+//! | `course`, `playground` | Lessons, exercises, the checker and progress; a host with no script |
 //! | `scenario`, `live` | Runs a script on a paused clock; meets real servers on the real one |
 //! | `host`, `demo`, `render` | The mock host; the teaching servers; everything that is drawn |
 //! | `client`, `server` | The two MCP roles |
@@ -24,6 +24,7 @@ mod diagnosis;
 mod host;
 mod input;
 mod live;
+mod playground;
 mod protocol;
 mod redact;
 mod render;

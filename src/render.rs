@@ -1,6 +1,7 @@
 //! Turns traces and setups into something to look at.
 
 pub mod code;
+pub mod compare;
 pub mod diagram;
 pub mod document;
 mod drawing;

@@ -36,6 +36,17 @@ impl Scenario {
         Ok(Self { id: source.id(), script: source.parse_versioned(format::VERSION)?, source })
     }
 
+    /// The next revision that it runs in, and after the newest the oldest.
+    pub fn revision_after(&self, revision: Revision) -> Revision {
+        let known = self.script.protocols();
+        known.iter().find(|other| **other > revision).or(known.first()).copied().unwrap_or(revision)
+    }
+
+    /// The newest other revision that it runs in, which is the one most worth comparing with.
+    pub fn contrast_to(&self, revision: Revision) -> Revision {
+        self.script.protocols().into_iter().rfind(|other| *other != revision).unwrap_or(revision)
+    }
+
     pub fn trace(&self, revision: Option<Revision>) -> Result<Trace> {
         Ok(self.run(self.revision(revision)?)?.trace)
     }

@@ -92,7 +92,7 @@ impl Reader {
             "{source} is empty; expected the output of `claude mcp list`, or a config file\n\
              With no servers, that command prints nothing if given --json: run it without."
         );
-        let mut text = terminal::replay(&source, text)?.into_owned();
+        let mut text = input::with_line_feeds(&terminal::replay(&source, text)?);
         let mut pass = Pass { reader: self, source: &source, is_understood: false, first_doubt: None };
 
         let file = config::File::new(path, pass.reader.project.clone());

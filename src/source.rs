@@ -22,7 +22,7 @@ struct Versioned {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), text: text.replace("\r\n", "\n") }
+        Self { name: name.to_owned(), text: crate::input::with_line_feeds(text) }
     }
 
     /// The files with this extension in a folder that is built into the program.

@@ -2,8 +2,10 @@
 
 mod activity;
 mod app;
+mod compare;
 mod editor;
 mod exercise;
+mod export;
 mod flowchart;
 mod help;
 mod home;
@@ -12,6 +14,7 @@ mod lesson;
 mod menu;
 mod page;
 mod picker;
+mod playground;
 mod project;
 mod saver;
 mod screen;
@@ -25,7 +28,9 @@ mod viewer;
 use anyhow::Result;
 
 use app::App;
+pub use compare::Compare;
 pub use home::{Home, Tab};
+pub use playground::Playground;
 pub use screen::Context;
 pub use viewer::Viewer;
 

@@ -1,42 +1,43 @@
-//! `mcplings play`: step through a flow, or print it.
+//! `mcplings play`: step through a flow, or export it.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use clap::ValueEnum;
+use anyhow::{Context, Result, ensure};
 
 use super::{Console, Status};
+use crate::course::Course;
 use crate::course::playable::Playable;
 use crate::protocol::Revision;
-use crate::render::flow::{self, Flow};
-use crate::trace;
-use crate::tui::{self, Home, Tab, Viewer};
+use crate::render::flow::Flow;
+use crate::render::flow::export::{Format, export};
+use crate::tui::{self, Compare, Home, Tab, Viewer};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mcplings play simple-request
-  mcplings play lifecycle --protocol 2026-07-28
-  mcplings play my-scenario.toml --format text
+  mcplings play simple-request readme-to-issue --present
+  mcplings play lifecycle --compare 2026-07-28
+  mcplings play my-scenario.toml -o handout.html
   mcplings play count-lines -o run.jsonl && mcplings play run.jsonl")]
 pub struct Args {
-    /// Scenario ids, scenario files or trace files. Recordings are merged by time
+    /// Scenario ids, scenario files or trace files, played in a row. Recordings are merged by time
     #[arg(value_name = "SCENARIO|FILE")]
     flows: Vec<PathBuf>,
     /// The MCP revision to run in, from 2024-11-05 to 2026-07-28 [default: 2025-11-25]
     #[arg(long, value_name = "REV")]
     protocol: Option<Revision>,
+    /// Show the scenario in this revision too, side by side
+    #[arg(long, value_name = "REV", requires = "flows")]
+    compare: Option<Revision>,
+    /// One step a screen, for a projector
+    #[arg(long, requires = "flows", conflicts_with_all = ["compare", "format"])]
+    present: bool,
     /// Include the steps that are folded away, such as start-up
     #[arg(long)]
     all: bool,
     /// Print the flow instead of stepping through it
     #[arg(long)]
     format: Option<Format>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Jsonl,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Status> {
@@ -46,22 +47,54 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
         ensure!(format.is_none(), "name a scenario or a file to play; `mcplings list` shows the scenarios");
         return tui::run(Home::new(Tab::Flows), console.context(course)?).map(|()| Status::Fine);
     }
-    let mut playlist = Playable::open_all(&args.flows, &course)?;
-    ensure!(playlist.len() == 1, "only recordings can be played together");
-    let trace = playlist.remove(0).trace(args.protocol)?;
-    match format {
-        None => {
-            let mut viewer = Viewer::of_trace(trace)?;
+    let playlist = Playable::open_all(&args.flows, &course)?;
+    match (args.compare, format) {
+        (Some(other), _) => compare(&playlist, other, &args, format, course, console)?,
+        (None, None) => {
+            let mut viewer = Viewer::new(playlist, args.protocol)?;
+            viewer.present(args.present);
             if args.all {
                 viewer.toggle_folds();
             }
             tui::run(viewer, console.context(course)?)?;
         }
-        Some(Format::Jsonl) => console.print(&trace::file::write(&trace))?,
-        Some(Format::Text) => {
-            let flow = Flow::new(trace);
-            console.print_lines(&flow::text::page(&flow, &flow.steps(args.all), console.columns()))?;
+        (None, Some(format)) => {
+            let joins = matches!(format, Format::Text | Format::Markdown);
+            ensure!(
+                joins || playlist.len() == 1,
+                "a file of that format holds one flow; only text and markdown hold several"
+            );
+            let page = |playable: Playable| {
+                let flow = Flow::new(playable.trace(args.protocol)?);
+                Ok(export(&flow, &flow.steps(args.all), format, console.look(), console.columns()))
+            };
+            console.print(&playlist.into_iter().map(page).collect::<Result<Vec<String>>>()?.join("\n"))?;
         }
     }
     Ok(Status::Fine)
+}
+
+fn compare(
+    playlist: &[Playable],
+    other: Revision,
+    args: &Args,
+    format: Option<Format>,
+    course: Course,
+    console: &Console,
+) -> Result<()> {
+    let scenario = playlist[0].scenario().filter(|_| playlist.len() == 1);
+    let scenario = scenario
+        .context("--compare takes one scenario, since it runs it twice; a trace is a finished run")?;
+    ensure!(format.is_none_or(|format| format == Format::Text), "a comparison is shown on screen or as text");
+    let own = scenario.revision(args.protocol)?;
+    ensure!(
+        own != other,
+        "{} runs in {own} already; compare it with another revision, or add --protocol",
+        scenario.id
+    );
+    let compare = Compare::new(scenario, [own, other], args.all)?;
+    match format {
+        Some(_) => console.print_lines(&compare.page(console.columns())),
+        None => tui::run(compare, console.context(course)?),
+    }
 }

@@ -79,7 +79,7 @@ fn written(grader: &Grader, text: &str, first_line: usize) -> Result<Verdict> {
         Grader::Request(task) => as_json(&|answer| request::grade(task, answer)),
         Grader::Design(task) => as_json(&|answer| design::grade(task, answer)),
         Grader::Call(task) => as_json(&|answer| call::grade(task, answer)),
-        Grader::Report => Ok(report::grade(text)),
+        Grader::Report => Ok(report::grade(&text.replace('\u{a0}', " "))),
     }
 }
 

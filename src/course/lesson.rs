@@ -40,6 +40,7 @@ pub enum Activity {
     Symptoms,
     Flowchart,
     Labs,
+    Playground,
 }
 
 impl Lesson {
@@ -86,6 +87,7 @@ impl Activity {
             ("open", "symptoms") => Self::Symptoms,
             ("open", "flowchart") => Self::Flowchart,
             ("open", "labs") => Self::Labs,
+            ("open", "playground") => Self::Playground,
             _ => bail!(
                 "`{link}` opens nothing; expected play:ID, predict:ID, exercise:ID, open:NAME or a web address"
             ),

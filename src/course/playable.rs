@@ -66,6 +66,10 @@ impl Playable {
         Ok(Self::Trace(trace))
     }
 
+    pub fn scenario(&self) -> Option<&Scenario> {
+        if let Self::Scenario(scenario) = self { Some(scenario) } else { None }
+    }
+
     pub fn trace(self, revision: Option<Revision>) -> Result<Trace> {
         match self {
             Self::Scenario(scenario) => scenario.trace(revision),

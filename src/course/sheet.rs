@@ -46,11 +46,11 @@ pub fn write(exercise: &Exercise, paper: &Paper, answer_to: impl Fn(&Part) -> An
 
 /// Grades a file up to its first mistake. Each verdict comes with the number of its question.
 pub fn grade(paper: &Paper, text: &str) -> Result<Vec<(usize, Verdict)>> {
-    let mut verdicts = Vec::new();
+    let (mut verdicts, text) = (Vec::new(), crate::input::with_line_feeds(text));
     let lines: Vec<&str> = text.lines().collect();
     for (number, part) in (1..).zip(&paper.parts) {
         let answer = if is_one_piece(paper) {
-            Ok(Answer::Written(text.to_owned(), 1))
+            Ok(Answer::Written(text.clone(), 1))
         } else {
             read(part, number, &lines)
         };

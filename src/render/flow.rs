@@ -1,6 +1,7 @@
 //! A trace as steps between lanes: the one layout behind the viewer and every export.
 
 pub mod detail;
+pub mod export;
 pub mod knowledge;
 pub mod lanes;
 pub mod mermaid;
@@ -20,12 +21,15 @@ pub struct Flow {
     /// In order of first appearance. The client with the same position belongs to each.
     pub servers: Vec<String>,
     pub findings: Vec<Finding>,
+    /// For each event that has findings, their positions.
+    found: BTreeMap<usize, Vec<usize>>,
     positions: BTreeMap<String, usize>,
     /// For each server, the events that change what the host knows of it.
     milestones: Vec<Vec<usize>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From left to right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
     User,
     Host,
@@ -72,12 +76,18 @@ impl Flow {
             milestones[positions[name]].extend(knowledge::is_milestone(&event.what).then_some(at));
         }
         let findings = diagnosis::findings(&trace.events, &readings);
-        Self { trace, readings, servers, findings, positions, milestones }
+        let mut found: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        findings.iter().enumerate().for_each(|(n, finding)| found.entry(finding.at).or_default().push(n));
+        Self { trace, readings, servers, findings, found, positions, milestones }
     }
 
     /// The gravest finding that points at this event.
     pub fn finding(&self, at: usize) -> Option<&Finding> {
-        self.findings.iter().find(|finding| finding.at == at)
+        self.findings_at(at).next()
+    }
+
+    pub fn findings_at(&self, at: usize) -> impl Iterator<Item = &Finding> {
+        self.found.get(&at).into_iter().flatten().map(|n| &self.findings[*n])
     }
 
     pub fn event(&self, at: usize) -> &Event {

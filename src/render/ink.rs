@@ -167,6 +167,18 @@ impl Line {
         Self::blank(columns).then(self)
     }
 
+    /// In the middle of exactly `columns`.
+    #[must_use]
+    pub fn centred(&self, columns: usize) -> Self {
+        self.indent(columns.saturating_sub(self.width()) / 2).fit(columns)
+    }
+
+    #[must_use]
+    pub fn without_faint(&self) -> Self {
+        let stronger = |tone: Tone| if tone == Tone::Faint { Tone::Plain } else { tone };
+        self.spans.iter().fold(Self::default(), |line, span| line.with(&span.text, stronger(span.tone)))
+    }
+
     /// Broken at spaces into lines of at most `columns`; a longer word is cut.
     pub fn wrap(&self, columns: usize) -> Vec<Self> {
         if self.width() <= columns {

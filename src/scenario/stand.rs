@@ -61,7 +61,7 @@ impl Stand {
         Faulty::new(self.backend.server(self.guarded, &self.speaks), &self.faults)
     }
 
-    fn launch(&self, recorder: &Recorder) -> Link {
+    pub fn launch(&self, recorder: &Recorder) -> Link {
         let target = self.target();
         let tap = Tap::launch(recorder, &self.name, self.transport, &target);
         match self.transport {

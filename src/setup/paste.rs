@@ -84,8 +84,7 @@ impl Block {
 }
 
 pub fn parts(text: &str, begins_entry: fn(&str) -> bool) -> impl Iterator<Item = Part> {
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let mut lines = (1..).zip(lines).peekable();
+    let mut lines = (1..).zip(text.split('\n')).peekable();
     let mut waiting = None;
     std::iter::from_fn(move || {
         if waiting.is_some() {

@@ -67,6 +67,17 @@ pub struct Fault {
 }
 
 impl FaultKind {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    /// What it does, in a few words.
+    pub fn about(self) -> String {
+        self.to_possible_value()
+            .and_then(|value| value.get_help().map(ToString::to_string))
+            .unwrap_or_default()
+    }
+
     /// The transport that it needs, if it cannot happen on both.
     pub fn needs(self) -> Option<Transport> {
         use FaultKind::*;

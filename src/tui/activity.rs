@@ -6,6 +6,7 @@ use super::exercise::Workbook;
 use super::flowchart::Walk;
 use super::home::{Home, Tab};
 use super::page::Page;
+use super::playground::Playground;
 use super::project::Project;
 use super::screen::{Context, Go};
 use super::viewer::Viewer;
@@ -32,6 +33,7 @@ pub fn open(activity: &Activity, context: &Context) -> Result<Go> {
         Activity::Glossary => page("Glossary", GLOSSARY),
         Activity::Symptoms => page("The symptom map", SYMPTOMS),
         Activity::Flowchart => Go::open(Walk::new()?),
+        Activity::Playground => Go::open(Playground::new(None)?),
         Activity::Labs => Go::open(Home::new(Tab::Labs)),
     })
 }

@@ -131,11 +131,11 @@ impl App {
         let lines = match self.stack.last_mut() {
             Some(screen) if area.width >= MIN_COLUMNS && area.height >= MIN_ROWS => {
                 let mut lines = screen.view(size, &self.context);
-                let footer = self
-                    .context
-                    .notice
-                    .as_ref()
-                    .map_or_else(|| vec![self.footer(size.columns)], |notice| notice.wrap(size.columns));
+                let has_footer = screen.has_footer();
+                let footer = match &self.context.notice {
+                    Some(notice) => notice.wrap(size.columns),
+                    None => Vec::from_iter(has_footer.then(|| self.footer(size.columns))),
+                };
                 lines.resize((size.rows + 1).saturating_sub(footer.len()), Line::default());
                 lines.extend(footer);
                 lines

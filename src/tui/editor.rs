@@ -63,7 +63,7 @@ impl Editor {
         let size = || self.area.lines().iter().map(String::len).sum::<usize>();
         match event {
             Event::Paste(text) if size() + text.len() <= MIB => {
-                self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"))
+                self.area.insert_str(input::with_line_feeds(text))
             }
             Event::Key(key) if key.code == KeyCode::Enter => {
                 let line = &self.area.lines()[self.area.cursor().0];
@@ -134,7 +134,7 @@ impl Editor {
         context.repaint = true;
         let status = status.with_context(|| format!("cannot start {setting}"))?;
         ensure!(status.success(), "{setting} ended with {status}, so the text is as it was");
-        *self = Self::new(input::read_text(&file, MIB)?.replace("\r\n", "\n").trim_end(), self.language);
+        *self = Self::new(input::with_line_feeds(&input::read_text(&file, MIB)?).trim_end(), self.language);
         Ok(())
     }
 }

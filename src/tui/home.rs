@@ -130,7 +130,8 @@ impl Home {
                             target: Target::Activity(Activity::Exercise(exercise.id.clone())),
                         }
                     });
-                project.into_iter().chain(own_entries(columns, context)).collect()
+                let playground = Entry { group: "Playground".to_owned(), line: Line::plain("Be the model or the client yourself"), about: "Call tools, send raw messages, and break the teaching servers. For a server of your own: `mcplings playground -- CMD`".to_owned(), target: Target::Activity(Activity::Playground) };
+                std::iter::once(playground).chain(project).chain(own_entries(columns, context)).collect()
             }
             tab => course
                 .exercises

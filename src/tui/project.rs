@@ -263,7 +263,7 @@ impl Screen for Project {
         match (&self.step, event) {
             (Step::Source | Step::Paste, Event::Paste(text)) => {
                 ensure!(self.pasted.len() + text.len() < TEXT_LIMIT, "that is past the limit of 64 MiB");
-                self.pasted += &(text.replace("\r\n", "\n").replace('\r', "\n") + "\n");
+                self.pasted += &(crate::input::with_line_feeds(text) + "\n");
                 self.step = Step::Paste;
             }
             // A terminal without bracketed paste types the text instead.

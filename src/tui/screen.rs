@@ -65,6 +65,11 @@ pub trait Screen {
     /// Called when the screen is left, or the user quits.
     fn close(&mut self, _context: &mut Context) {}
 
+    /// Without one, the screen may fill the footer's row too.
+    fn has_footer(&self) -> bool {
+        true
+    }
+
     /// Lines for the help, below the keys.
     fn legend(&self) -> Vec<Line> {
         Vec::new()

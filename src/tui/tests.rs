@@ -1,6 +1,8 @@
 //! Screens, driven through the app's own key handling.
 
+mod classroom;
 mod course;
+mod playground;
 mod project;
 mod viewer;
 

@@ -1,30 +1,34 @@
-//! The viewer: a cursor over a finished trace.
+//! The viewer: a cursor over a finished trace, or over several in a row.
 
+mod actions;
+mod autoplay;
 mod jump;
 mod panes;
 mod prediction;
+mod slide;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use anyhow::Result;
-use crossterm::event::Event;
+use anyhow::{Result, ensure};
 
-use super::keys::{Action, Offers};
-use super::page::Page;
-use super::screen::{Context, Go, Screen, Size};
 use super::scroll::Scroll;
+use crate::course::playable::Playable;
 use crate::course::predict;
 use crate::protocol::Revision;
-use crate::render::findings;
-use crate::render::flow::Flow;
-use crate::render::ink::Line;
+use crate::render::compare::Comparison;
+use crate::render::flow::{Flow, Stroke};
+use crate::render::ink::{Line, Tone};
 use crate::scenario::Scenario;
 use crate::trace::Trace;
+use autoplay::Autoplay;
 use prediction::Prediction;
 
 pub struct Viewer {
+    /// Each flow, with the scenario that can run it again.
+    playlist: Vec<(Rc<Flow>, Option<Scenario>)>,
+    place: usize,
     flow: Rc<Flow>,
     /// The positions of the events that are steps now.
     steps: Rc<[usize]>,
@@ -37,6 +41,9 @@ pub struct Viewer {
     zoomed: bool,
     /// What the host knows stands in place of the data.
     knowledge: bool,
+    presenting: bool,
+    hides_footer: bool,
+    autoplay: Autoplay,
     scroll: Scroll,
     /// The event that was drawn last.
     shown: Option<usize>,
@@ -47,29 +54,43 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn of_scenario(scenario: &Scenario, revision: Option<Revision>) -> Result<Self> {
-        Self::of_trace(scenario.trace(revision)?)
+        Self::new(vec![Playable::Scenario(Box::new(scenario.clone()))], revision)
     }
 
     pub fn of_trace(trace: Trace) -> Result<Self> {
-        let flow = Flow::new(trace);
-        let steps = flow.steps(false);
-        anyhow::ensure!(!steps.is_empty(), "this trace has no events to step through");
-        let has_folds = steps.len() < flow.steps(true).len();
-        let (flow, steps, cursor) = (Rc::new(flow), steps.into(), Rc::default());
-        Ok(Self {
-            flow,
-            steps,
-            cursor,
-            has_folds,
+        Self::new(vec![Playable::Trace(trace)], None)
+    }
+
+    pub fn new(playables: Vec<Playable>, revision: Option<Revision>) -> Result<Self> {
+        let mut playlist = Vec::new();
+        for playable in playables {
+            let scenario = playable.scenario().cloned();
+            let flow = Flow::new(playable.trace(revision)?);
+            ensure!(!flow.steps(false).is_empty(), "this trace has no events to step through");
+            playlist.push((Rc::new(flow), scenario));
+        }
+        ensure!(!playlist.is_empty(), "there is nothing to step through");
+        let mut viewer = Self {
+            flow: Rc::clone(&playlist[0].0),
+            playlist,
+            place: 0,
+            steps: Rc::default(),
+            cursor: Rc::default(),
+            has_folds: false,
             unfolded: false,
             raw: false,
             zoomed: false,
             knowledge: false,
+            presenting: false,
+            hides_footer: false,
+            autoplay: Autoplay::default(),
+            scroll: Scroll::default(),
             shown: None,
             asked: None,
             prediction: None,
-            scroll: Scroll::default(),
-        })
+        };
+        viewer.load(0, 0);
+        Ok(viewer)
     }
 
     #[must_use]
@@ -77,11 +98,57 @@ impl Viewer {
         Self { asked: on.then(BTreeSet::new), ..self }
     }
 
+    pub fn present(&mut self, on: bool) {
+        (self.presenting, self.shown) = (on, None);
+    }
+
+    /// Shows or hides start-up and shutdown, staying at the same event or the nearest that is left.
+    pub fn toggle_folds(&mut self) {
+        self.unfolded = !self.unfolded;
+        self.load(self.place, if self.cursor.get() == 0 { 0 } else { self.at() });
+    }
+
+    /// Turns to a flow of the playlist, at the first step from this event on.
+    fn load(&mut self, place: usize, event: usize) {
+        (self.place, self.flow, self.shown) = (place, Rc::clone(&self.playlist[place].0), None);
+        self.steps = self.flow.steps(self.unfolded).into();
+        self.has_folds = self.flow.steps(!self.unfolded).len() != self.steps.len();
+        self.go_to(self.steps.partition_point(|step| *step < event));
+    }
+
+    fn scenario(&self) -> Option<&Scenario> {
+        self.playlist[self.place].1.as_ref()
+    }
+
+    /// Runs the scenario in its next revision, and stays at the step that corresponds.
+    fn switch_revision(&mut self) -> Result<()> {
+        let Some(scenario) = self.scenario() else { return Ok(()) };
+        let flow = Rc::new(Flow::new(scenario.trace(Some(scenario.revision_after(self.flow.revision())))?));
+        let event =
+            Comparison::new([Rc::clone(&self.flow), Rc::clone(&flow)], self.unfolded).counterpart(self.at());
+        self.playlist[self.place].0 = flow;
+        self.load(self.place, event);
+        Ok(())
+    }
+
+    /// The position of the current event.
+    fn at(&self) -> usize {
+        self.steps[self.cursor.get()]
+    }
+
+    fn has_more(&self) -> bool {
+        self.cursor.get() + 1 < self.steps.len() || self.place + 1 < self.playlist.len()
+    }
+
     /// Goes to the next step, unless there is a question to put first.
     fn advance(&mut self) {
         let next = self.cursor.get() + 1;
+        let Some(event) = self.steps.get(next).copied() else {
+            self.asked.iter_mut().for_each(BTreeSet::clear);
+            return self.load(self.place + 1, 0);
+        };
         if let (None, Some(asked)) = (self.prediction.take(), &mut self.asked) {
-            self.prediction = predict::question(&self.flow, self.steps[next])
+            self.prediction = predict::question(&self.flow, event)
                 .filter(|question| asked.insert(question.topic.clone()))
                 .map(Prediction::new);
         }
@@ -90,148 +157,41 @@ impl Viewer {
         }
     }
 
-    /// The position of the current event.
-    fn at(&self) -> usize {
-        self.steps[self.cursor.get()]
+    fn go_back(&mut self) {
+        match self.cursor.get() {
+            0 => self.load(self.place - 1, usize::MAX),
+            cursor => self.go_to(cursor - 1),
+        }
     }
 
     fn go_to(&mut self, cursor: usize) {
         self.cursor.set(cursor.min(self.steps.len() - 1));
+        self.autoplay.begin(matches!(self.flow.step(self.at()).stroke, Stroke::Wire | Stroke::Inner));
     }
 
-    /// Shows or hides start-up and shutdown, staying at the same event or the nearest that is left.
-    pub fn toggle_folds(&mut self) {
-        let (at, from_start) = (self.at(), self.cursor.get() == 0);
-        self.unfolded = !self.unfolded;
-        self.steps = self.flow.steps(self.unfolded).into();
-        self.go_to(if from_start { 0 } else { self.steps.partition_point(|step| *step < at) });
-    }
-}
-
-impl Screen for Viewer {
-    fn view(&mut self, size: Size, _: &Context) -> Vec<Line> {
-        self.panes(size)
+    /// The flow's title, and its place in a playlist.
+    fn name(&self) -> Line {
+        let place = if self.playlist.len() > 1 {
+            format!("{} of {} · ", self.place + 1, self.playlist.len())
+        } else {
+            String::new()
+        };
+        Line::of(place, Tone::Faint).with(&self.flow.trace.header.title, Tone::Heading)
     }
 
-    fn offers(&self, context: &Context) -> Offers {
-        if let Some(prediction) = &self.prediction {
-            let offers = match prediction.is_answered() {
-                true => Offers::default().add(Action::Next, "see it", "Show the step").add(
-                    Action::Choose,
-                    "",
-                    "Show the step",
-                ),
-                false => prediction.picker.offer(
-                    Offers::default()
-                        .add(Action::Choose, "answer", "Give this answer; a digit does too")
-                        .add(Action::Next, "skip", "Show the step"),
-                ),
-            };
-            return offers.add(Action::Back, "", "Back to the step before").add(
-                Action::Predict,
-                "stop asking",
-                "Stop asking",
-            );
+    /// On arriving at a step, the fields that its narration names are brought into view, the first above all.
+    fn scroll_to_what_is_named(&mut self, body: &[Line], rows: usize) {
+        if self.shown.replace(self.at()) == Some(self.at()) {
+            return;
         }
-        let (earlier, later) = (self.cursor.get() > 0, self.cursor.get() + 1 < self.steps.len());
-        let is_message = self.flow.event(self.at()).wire().is_some();
-        let offers = Offers::default()
-            .when(!later && context.nested, Action::Choose, "done", "Go back to where you came from")
-            .when(later, Action::Next, "next", "Next step")
-            .when(earlier, Action::Back, "back", "Previous step");
-        self.scroll
-            .offer(offers)
-            .when(
-                self.flow.finding(self.at()).is_some(),
-                Action::Findings,
-                "diagnosis",
-                "See what went wrong here, and how to fix it",
-            )
-            .when(
-                is_message && !self.knowledge,
-                Action::Raw,
-                if self.raw { "formatted" } else { "raw bytes" },
-                "Show the message as it travelled, or formatted",
-            )
-            .when(
-                later,
-                Action::Predict,
-                if self.asked.is_some() { "stop asking" } else { "predict" },
-                "Be asked what comes next before you see it, or stop that",
-            )
-            .add(
-                Action::Knowledge,
-                if self.knowledge { "data" } else { "host" },
-                "Show what the host knows at this step, or the data",
-            )
-            .add(
-                Action::Zoom,
-                if self.zoomed { "lanes" } else { "zoom" },
-                "Hide the lanes to see more data, or bring them back",
-            )
-            .when(
-                self.has_folds,
-                Action::Unfold,
-                if self.unfolded { "fold" } else { "start-up" },
-                "Show or fold start-up, shutdown and other asides",
-            )
-            .add(Action::Jump, "jump", "See an overview of all steps, and jump to one")
-            .when(earlier, Action::First, "", "First step")
-            .when(later, Action::Last, "", "Last step")
-    }
-
-    fn act(&mut self, action: Action, _: &mut Context) -> Result<Go> {
-        if let Some(prediction) = &mut self.prediction {
-            match action {
-                Action::Choose if !prediction.is_answered() => prediction.answer(),
-                Action::Choose | Action::Next => self.advance(),
-                Action::Back => self.prediction = None,
-                Action::Predict => (self.prediction, self.asked) = (None, None),
-                other => prediction.picker.act(other),
-            }
-            return Ok(Go::Stay);
+        self.scroll = Scroll::default();
+        let names = self.flow.narration(self.at()).split('`').skip(1).step_by(2).chain(["isError"]);
+        let quoted = |name: &str| format!("\"{}\"", name.split(':').next().unwrap_or(name).trim_matches('"'));
+        let mut named =
+            names.map(quoted).filter_map(|name| body.iter().position(|line| line.text().contains(&name)));
+        if let Some(first) = named.next() {
+            let last = named.fold(if first >= rows { first + rows + 1 } else { first }, usize::max);
+            self.scroll.reveal(first.saturating_sub(1), last, rows);
         }
-        match action {
-            Action::Choose => return Ok(Go::Leave),
-            Action::Predict if self.asked.take().is_none() => {
-                self.asked = Some(BTreeSet::new());
-                self.advance();
-            }
-            Action::Next => self.advance(),
-            Action::Back => self.go_to(self.cursor.get() - 1),
-            Action::First => self.go_to(0),
-            Action::Last => self.go_to(usize::MAX),
-            Action::Raw => self.raw = !self.raw,
-            Action::Zoom => self.zoomed = !self.zoomed,
-            Action::Knowledge => (self.knowledge, self.scroll) = (!self.knowledge, Scroll::default()),
-            Action::Findings => {
-                let (flow, at) = (Rc::clone(&self.flow), self.at());
-                let cards = move |columns: usize| {
-                    let here = flow.findings.iter().filter(|finding| finding.at == at);
-                    here.flat_map(|finding| {
-                        findings::card(finding, columns).into_iter().chain([Line::default()])
-                    })
-                    .collect()
-                };
-                return Ok(Go::open(Page::new("What the rules find at this step", cards)));
-            }
-            Action::Unfold => self.toggle_folds(),
-            Action::Jump => return Ok(Go::open(jump::Jump::new(self))),
-            other => self.scroll.act(other),
-        }
-        Ok(Go::Stay)
-    }
-
-    fn input(&mut self, event: &Event, _: &mut Context) -> Result<()> {
-        if let Some(prediction) = self.prediction.as_mut().filter(|prediction| !prediction.is_answered())
-            && prediction.picker.input(event)
-        {
-            prediction.answer();
-        }
-        Ok(())
-    }
-
-    fn legend(&self) -> Vec<Line> {
-        panes::legend()
     }
 }

@@ -3,6 +3,7 @@
 mod course;
 mod diagram;
 mod doctor;
+mod export;
 mod play;
 mod record;
 mod report;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::support::{BINARY, Home};
+use crate::support::{BINARY, Home, is_running, wait_until};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -144,4 +144,28 @@ fn the_users_own_editor_gets_the_terminal_and_gives_it_back() {
         .press("\x13")
         .shows("Passed.");
     assert!(terminal.press("q").ends_restored());
+}
+
+#[test]
+fn a_silent_server_does_not_freeze_the_playground_and_ends_with_it() {
+    let home = Home::new();
+    let mut terminal =
+        Terminal::start(&home, &["playground", "--", "sh", "-c", "echo $$ > pid; exec sleep 600"], &[]);
+    terminal.shows("Waiting for the server").press("?").shows("Keys that work here");
+    wait_until(|| home.path().join("pid").exists() && home.read("pid").ends_with('\n'));
+    assert!(terminal.press("q").ends_restored());
+    wait_until(|| !is_running(home.read("pid").trim()));
+}
+
+#[test]
+fn the_playground_calls_a_real_server() {
+    let home = Home::new();
+    let mut terminal = Terminal::start(&home, &["playground", "--", BINARY, "serve", "filesystem"], &[]);
+    terminal
+        .shows("6 tools")
+        .shows("Enter open")
+        .press("\rhi\r\rmain.py\r\r")
+        .shows("What the model gets back")
+        .shows("success");
+    assert!(terminal.press("\r").shows("step 1 of 6").press("q").ends_restored());
 }

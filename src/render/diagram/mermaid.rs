@@ -19,7 +19,7 @@ pub fn mermaid(setup: &Setup) -> String {
 /// With no number of tools, a box holds only its name and status.
 fn chart(setup: &Setup, tools: Option<usize>) -> String {
     let mut chart =
-        "---\nconfig:\n  layout: dagre\n  flowchart:\n    wrappingWidth: 800\n    nodeSpacing: 20\n---\nflowchart LR\n"
+        "---\nconfig:\n  flowchart:\n    wrappingWidth: 800\n    nodeSpacing: 20\n---\nflowchart LR\n"
             .to_owned();
     chart += &format!("  subgraph host[\"{}\"]\n", host_label(setup));
     chart.extend((1..=setup.servers.len()).map(|n| format!("    c{n}(\"Client {n}\")\n")));
@@ -42,9 +42,9 @@ fn chart(setup: &Setup, tools: Option<usize>) -> String {
             tone.name()
         );
     }
-    chart.extend(CLASSES.map(|(tone, color)| {
-        format!("  classDef {} stroke:{color},stroke-width:2px,text-align:left\n", tone.name())
-    }));
+    chart.extend(
+        CLASSES.map(|(tone, color)| format!("  classDef {} stroke:{color},stroke-width:2px\n", tone.name())),
+    );
     chart
 }
 
@@ -58,5 +58,5 @@ fn content(server: &Server, tools: Option<usize>) -> String {
     let body = tools.map(|tools| card::body(server, Room { columns: 84, tools, bullets: card::DOTS }));
     let lines = std::iter::once(head).chain(body.into_iter().flatten());
     let lines = lines.map(|line| line.spans().iter().map(|part| span(&part.text, part.tone)).collect());
-    lines.collect::<Vec<String>>().join("<br>")
+    format!("<div align=left>{}</div>", lines.collect::<Vec<String>>().join("<br>"))
 }

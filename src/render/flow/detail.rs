@@ -146,10 +146,15 @@ pub fn tool_rows(tools: &[crate::trace::KnownTool], columns: usize) -> Vec<Line>
     tools.iter().enumerate().map(row).collect()
 }
 
-/// A message exactly as it travelled: one line, cut only by the edge of the pane.
-pub fn raw(wire: &Wire, columns: usize) -> Vec<Line> {
+pub fn http_head(wire: &Wire, columns: usize) -> Vec<Line> {
     let mut page = Page { lines: Vec::new(), columns };
     wire.http.iter().for_each(|http| page.http(http));
+    page.lines
+}
+
+/// A message exactly as it travelled: one line, cut only by the edge of the pane.
+pub fn raw(wire: &Wire, columns: usize) -> Vec<Line> {
+    let mut page = Page { lines: http_head(wire, columns), columns };
     let (ending, remark) = match wire {
         Wire { http: Some(_), .. } => ("", "in the HTTP body"),
         Wire { truncated: true, .. } => ("", "kept of a line that passed the size limit"),

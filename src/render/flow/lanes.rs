@@ -141,6 +141,12 @@ impl Lanes {
     }
 }
 
+/// An arrow by itself, `span` columns long.
+pub fn bare_arrow(step: &Step, span: usize, tone: Tone, travelled: Option<f32>) -> Line {
+    let arrow = Arrow { span, rightwards: step.from < step.to, step, tone };
+    travelled.map_or_else(|| arrow.labelled(""), |part| arrow.in_flight(part))
+}
+
 struct Arrow<'a> {
     /// The columns between the two lanes.
     span: usize,
@@ -162,7 +168,7 @@ impl Arrow<'_> {
     fn labelled(&self, label: &str) -> Line {
         let room = self.span.saturating_sub(1);
         let label = match room.saturating_sub(width(label)) {
-            4.. => format!(" {label} "),
+            4.. if !label.is_empty() => format!(" {label} "),
             1.. => label.to_owned(),
             0 if room >= 14 => Line::plain(label).clip(room - 1).text(),
             0 => String::new(),

@@ -27,7 +27,7 @@ pub fn page(flow: &Flow, steps: &[usize], columns: usize) -> Vec<Line> {
         lines.extend(detail::body(flow, *at, columns - 2).iter().map(|line| line.indent(2)));
         lines.push(Line::default());
         lines.extend(paragraph(flow.narration(*at), Tone::Plain, columns));
-        for finding in flow.findings.iter().filter(|finding| finding.at == *at) {
+        for finding in flow.findings_at(*at) {
             lines.push(Line::default());
             lines.extend(findings::card(finding, columns));
         }

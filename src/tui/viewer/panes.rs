@@ -58,9 +58,9 @@ impl Viewer {
         } else {
             self.flow.revision()
         };
-        let place = Line::of(format!("MCP {revision}   "), Tone::Faint)
+        let place = Line::of(format!("{}MCP {revision}   ", self.autoplay.label()), Tone::Faint)
             .with(format!("step {} of {}", self.cursor.get() + 1, self.steps.len()), Tone::Strong);
-        Line::of(&self.flow.trace.header.title, Tone::Heading).against(&place, columns)
+        self.name().against(&place, columns)
     }
 
     /// The steps so far. Later ones stay hidden, so that each can be predicted.
@@ -77,7 +77,7 @@ impl Viewer {
                 &self.flow,
                 &self.flow.step(self.steps[n]),
                 n == cursor,
-                None,
+                self.autoplay.travelled().filter(|_| n == cursor),
             )));
         }
         lines.resize(rows, lanes.empty_row().indent(2));
@@ -104,19 +104,7 @@ impl Viewer {
         if body.len() + 2 < rows {
             body.insert(0, Line::default());
         }
-        // On arriving at a step, the fields that its narration names are brought into view, the first above all.
-        if self.shown.replace(self.at()) != Some(self.at()) {
-            self.scroll = Scroll::default();
-            let names = self.flow.narration(self.at()).split('`').skip(1).step_by(2).chain(["isError"]);
-            let quoted =
-                |name: &str| format!("\"{}\"", name.split(':').next().unwrap_or(name).trim_matches('"'));
-            let mut named =
-                names.map(quoted).filter_map(|name| body.iter().position(|line| line.text().contains(&name)));
-            if let Some(first) = named.next() {
-                let last = named.fold(if first + 1 >= rows { first + rows } else { first }, usize::max);
-                self.scroll.reveal(first.saturating_sub(1), last, rows - 1);
-            }
-        }
+        self.scroll_to_what_is_named(&body, rows - 1);
         let window = self.scroll.window(body, rows - 1);
         let caption = if self.knowledge {
             Line::of("What the host knows, and what it does not", Tone::Strong)
@@ -130,7 +118,7 @@ impl Viewer {
 }
 
 /// The seven stages inside a request, and the six phases outside one.
-fn progress_bar(flow: &Flow, at: usize, columns: usize) -> Line {
+pub(super) fn progress_bar(flow: &Flow, at: usize, columns: usize) -> Line {
     let event = flow.event(at);
     // A log line or a timeout in the middle of a request belongs to the stage that the request has reached.
     let reached = (at.saturating_sub(50)..at).rev().find_map(|earlier| flow.event(earlier).stage);

@@ -1,0 +1,33 @@
+//! `mcplings playground`: be the model or the client yourself.
+
+use anyhow::{Result, ensure};
+
+use super::{Console, Status};
+use crate::live::Target;
+use crate::tui::{self, Playground};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mcplings playground
+  mcplings playground -- python3 my_server.py
+  mcplings playground http://127.0.0.1:8931/mcp")]
+pub struct Args {
+    /// A real server's Streamable HTTP endpoint [default: the teaching servers]
+    url: Option<String>,
+    /// The command that starts a real stdio server
+    #[arg(last = true, value_name = "CMD", conflicts_with = "url")]
+    command: Vec<String>,
+    /// An HTTP header to send, as "Name: value"
+    #[arg(long, value_name = "H", requires = "url")]
+    header: Vec<String>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    ensure!(
+        console.is_terminal(),
+        "the playground needs a terminal; in a script, use `mcplings doctor --call`"
+    );
+    let target = args.url.map(|url| Target::url(&url, &args.header)).transpose()?;
+    let target = target.or_else(|| (!args.command.is_empty()).then(|| Target::command(&args.command)));
+    tui::run(Playground::new(target)?, console.context(console.course()?)?).map(|()| Status::Fine)
+}

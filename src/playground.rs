@@ -1,0 +1,305 @@
+//! A host and its servers that do what the learner says, with no script.
+//!
+//! They run on a thread of their own, so that a slow server never holds up the screen. Teaching servers get a
+//! paused clock there, and a real one the real clock.
+
+pub mod form;
+pub mod templates;
+mod worker;
+
+use std::collections::BTreeSet;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
+
+use crate::demo::{Backend, Kind, Seed};
+use crate::diagnosis::{self, Reading};
+use crate::host::Host;
+use crate::live::{self, Target};
+use crate::protocol::{self, Revision};
+use crate::scenario::{self, Stand};
+use crate::trace::{Basis, Event, Header, Masker, Permission, Phase, Recorder, Seq, Status, Trace, What};
+use crate::transport::fault::{Fault, FaultKind};
+
+pub struct Session {
+    pub seats: Vec<Seat>,
+    recorder: Recorder,
+    masker: Masker,
+    header: Header,
+    orders: Option<mpsc::UnboundedSender<(Order, oneshot::Sender<Vec<Offering>>)>>,
+    /// Dropping this withdraws the order.
+    pending: Option<oneshot::Receiver<Vec<Offering>>>,
+    ordered: Instant,
+    /// Masked, and in the order of the seats.
+    pub offerings: Vec<Offering>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Clone)]
+pub enum Seat {
+    Teaching(Stand),
+    Real(Target),
+}
+
+/// A tool, a resource or a prompt.
+#[derive(Clone)]
+pub struct Offering {
+    pub server: String,
+    /// The method that uses it.
+    pub method: &'static str,
+    /// Its name or URI as the server gave it. Only `definition` is fit to show.
+    name: String,
+    pub definition: Value,
+}
+
+enum Order {
+    /// Starts these servers, or starts them again.
+    Start(Vec<Seat>),
+    Use {
+        offering: Offering,
+        arguments: Value,
+        permission: Permission,
+    },
+    /// Sends a line on a connection that the host knows nothing of.
+    Send {
+        seat: Box<Seat>,
+        line: String,
+    },
+    HangUp,
+}
+
+impl Session {
+    /// On one real server, or else on all the teaching servers.
+    pub fn start(target: Option<Target>) -> Result<Self> {
+        let teaching = |kind: &Kind| {
+            Ok(Seat::Teaching(Stand::new(
+                &kind.name(),
+                Backend::new(*kind, &Seed::default()).map_err(anyhow::Error::msg)?,
+            )))
+        };
+        let header = Header { title: "Playground".to_owned(), ..Header::default() };
+        let (seats, masker, basis, runtime, header) = match target {
+            Some(target) => (
+                vec![Seat::Real(target.clone())],
+                target.masker(),
+                Basis::Observed,
+                live::runtime()?,
+                Header { started_ms: Some(live::now_ms()), ..header },
+            ),
+            None => (
+                Kind::value_variants().iter().map(teaching).collect::<Result<_>>()?,
+                Masker::default(),
+                Basis::Simulated,
+                scenario::paused_runtime()?,
+                header,
+            ),
+        };
+        let recorder = {
+            let _clock = runtime.enter();
+            Recorder::new(basis)
+        };
+        let ((orders, inbox), log) = (mpsc::unbounded_channel(), recorder.clone());
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
+            runtime.block_on(worker::serve(log, inbox));
+            runtime.shutdown_background();
+        })?;
+        let mut session = Self {
+            seats,
+            recorder,
+            masker,
+            header,
+            orders: Some(orders),
+            pending: None,
+            ordered: Instant::now(),
+            offerings: Vec::new(),
+            thread: Some(thread),
+        };
+        session.order(Order::Start(session.seats.clone()));
+        Ok(session)
+    }
+
+    fn order(&mut self, order: Order) {
+        let (reply, pending) = oneshot::channel();
+        self.ordered = Instant::now();
+        self.pending =
+            self.orders.as_ref().and_then(|orders| orders.send((order, reply)).ok()).map(|()| pending);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Says whether the order is done with.
+    pub fn poll(&mut self) -> bool {
+        match self.pending.as_mut().map(oneshot::Receiver::try_recv) {
+            Some(Err(oneshot::error::TryRecvError::Empty)) => return false,
+            Some(Ok(mut offerings)) => {
+                offerings.sort_by_key(|offering| {
+                    self.seats.iter().position(|seat| seat.name() == offering.server)
+                });
+                offerings
+                    .iter_mut()
+                    .for_each(|offering| offering.definition = self.masker.json(&offering.definition));
+                self.offerings = offerings;
+            }
+            _ => {}
+        }
+        self.pending = None;
+        true
+    }
+
+    pub fn waited(&self) -> Duration {
+        self.ordered.elapsed()
+    }
+
+    pub fn stop_waiting(&mut self) {
+        self.pending = None;
+    }
+
+    /// The position that the next event will have.
+    pub fn mark(&self) -> usize {
+        self.recorder.inspect(<[Event]>::len)
+    }
+
+    pub fn ask(&self, text: &str) {
+        Host::new(self.recorder.clone()).ask(text);
+    }
+
+    pub fn answer(&self, text: &str) {
+        Host::new(self.recorder.clone()).answer(text);
+    }
+
+    pub fn make_use(&mut self, offering: &Offering, arguments: Value, permission: Permission) {
+        self.order(Order::Use { offering: offering.clone(), arguments, permission });
+    }
+
+    /// A message must be one line, and no JSON string can hold a line break, so joining loses nothing.
+    pub fn send(&mut self, seat: usize, text: &str) {
+        self.order(Order::Send {
+            seat: Box::new(self.seats[seat].clone()),
+            line: text.lines().map(str::trim).collect(),
+        });
+    }
+
+    pub fn hang_up(&mut self) {
+        self.order(Order::HangUp);
+    }
+
+    /// Starts a server again. A teaching server keeps its data, and gets these settings.
+    pub fn restart(&mut self, seat: usize, guarded: bool, fault: Option<FaultKind>) {
+        if let Seat::Teaching(stand) = &mut self.seats[seat] {
+            let transport = fault.and_then(FaultKind::needs).unwrap_or_default();
+            (stand.guarded, stand.transport, stand.faults) =
+                (guarded, transport, Vec::from_iter(fault.map(Fault::always)));
+        }
+        self.order(Order::Start(vec![self.seats[seat].clone()]));
+    }
+
+    /// What the host last learned of a server, and where its latest start begins.
+    pub fn status(&self, seat: usize) -> Option<(Status, String, usize)> {
+        let name = self.seats[seat].name();
+        self.recorder.inspect(|events| {
+            let is_own = |event: &Event| event.server.as_ref() == Some(&name);
+            let end = events
+                .iter()
+                .rposition(|event| is_own(event) && matches!(event.what, What::Status { .. }))?;
+            let start = events[..end]
+                .iter()
+                .rposition(|event| is_own(event) && matches!(event.what, What::Launch { .. }))?;
+            let What::Status { status, detail, .. } = &events[end].what else { return None };
+            Some((*status, self.masker.text(detail), start))
+        })
+    }
+
+    /// What has happened since a mark, on one server or all. The opening of its connections comes first, folded,
+    /// so that it can be read and judged by itself. Gives the position where the new events begin, too.
+    pub fn since(&self, mark: usize, server: Option<&str>) -> (Trace, usize) {
+        self.recorder.inspect(|events| {
+            let (old, new) = events.split_at(mark.min(events.len()));
+            let new = new.iter().filter(|event| server.is_none() || event.server.as_deref() == server);
+            let connections: BTreeSet<_> = new.clone().filter_map(|event| event.connection).collect();
+            let old: Vec<Event> = old
+                .iter()
+                .filter(|event| event.connection.is_some_and(|id| connections.contains(&id)))
+                .cloned()
+                .collect();
+            let opens = |(event, reading): &(Event, Reading)| {
+                let method = reading.role.method();
+                matches!(event.what, What::Launch { .. })
+                    || protocol::is_opening(method)
+                    || method == "notifications/initialized"
+                    || method == "tools/list"
+                        && new.clone().any(|event| matches!(event.what, What::Decide(_)))
+            };
+            let readings = diagnosis::read(&old, Revision::default());
+            let opening: Vec<Event> = old
+                .into_iter()
+                .zip(readings)
+                .filter(opens)
+                .map(|(event, _)| Event { folded: true, ..event })
+                .collect();
+            let first = opening.len();
+            (self.trace(opening.into_iter().chain(new.cloned())), first)
+        })
+    }
+
+    /// Everything so far, but for the servers that were only started.
+    pub fn whole(&self) -> Trace {
+        self.recorder.inspect(|events| {
+            let started = events
+                .iter()
+                .enumerate()
+                .filter(|(_, event)| matches!(event.what, What::Status { .. }))
+                .nth(self.seats.len() - 1)
+                .map_or(0, |(at, _)| at + 1);
+            let used: BTreeSet<_> = events[started..].iter().map(|event| &event.server).collect();
+            let kept = events
+                .iter()
+                .enumerate()
+                .filter(|(_, event)| used.is_empty() || used.contains(&event.server));
+            self.trace(kept.map(|(at, event)| Event {
+                folded: at < started || event.phase == Phase::Shutdown,
+                ..event.clone()
+            }))
+        })
+    }
+
+    fn trace(&self, events: impl Iterator<Item = Event>) -> Trace {
+        let fit_to_show = |(n, mut event): (usize, Event)| {
+            if event.basis != Basis::Simulated {
+                self.masker.event(&mut event);
+            }
+            Event { seq: Seq(n + 1), ..event }
+        };
+        Trace { header: self.header.clone(), events: events.enumerate().map(fit_to_show).collect() }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        (self.pending, self.orders) = (None, None);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Seat {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Teaching(stand) => stand.name.clone(),
+            Self::Real(target) => target.name(),
+        }
+    }
+}
+
+impl Offering {
+    pub fn title(&self) -> &str {
+        self.definition[if self.method == "resources/read" { "uri" } else { "name" }]
+            .as_str()
+            .unwrap_or_default()
+    }
+}

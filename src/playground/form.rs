@@ -1,0 +1,111 @@
+//! The form for a tool's or a prompt's arguments.
+
+use serde_json::{Map, Value, json};
+
+use super::Offering;
+
+const MAX_FIELDS: usize = 100;
+
+pub struct Field {
+    pub name: String,
+    pub is_required: bool,
+    schema: Value,
+}
+
+/// A tool's come from its `inputSchema`, and a prompt's from its list of arguments.
+pub fn fields(offering: &Offering) -> Vec<Field> {
+    let schema = &offering.definition["inputSchema"];
+    let property = |(name, own): (&String, &Value)| {
+        let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+        Field { name: name.clone(), is_required, schema: own.clone() }
+    };
+    let argument = |argument: &Value| Field {
+        name: argument["name"].as_str().unwrap_or_default().to_owned(),
+        is_required: argument["required"] == true,
+        schema: json!({ "type": "string", "description": argument["description"] }),
+    };
+    let properties = schema["properties"].as_object().into_iter().flatten().map(property);
+    properties
+        .chain(offering.definition["arguments"].as_array().into_iter().flatten().map(argument))
+        .take(MAX_FIELDS)
+        .collect()
+}
+
+/// A field that is left empty is left out.
+pub fn arguments<'a>(filled: impl Iterator<Item = (&'a Field, String)>) -> Value {
+    let filled = filled.filter(|(_, text)| !text.is_empty());
+    Value::Object(filled.map(|(field, text)| (field.name.clone(), field.value(text))).collect::<Map<_, _>>())
+}
+
+impl Field {
+    fn types(&self) -> Vec<&str> {
+        let branches = ["anyOf", "oneOf"].into_iter().filter_map(|key| self.schema[key].as_array()).flatten();
+        let types = std::iter::once(&self.schema).chain(branches).map(|schema| &schema["type"]);
+        types
+            .flat_map(|named| named.as_array().map_or(std::slice::from_ref(named), Vec::as_slice))
+            .filter_map(Value::as_str)
+            .collect()
+    }
+
+    /// What is not of the right type is sent as a string all the same, to see what the server makes of it.
+    fn value(&self, text: String) -> Value {
+        if self.types().contains(&"string") {
+            Value::String(text)
+        } else {
+            serde_json::from_str(&text).unwrap_or(Value::String(text))
+        }
+    }
+
+    /// What may be typed, in a few words.
+    pub fn kind(&self) -> String {
+        let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        match (self.schema["enum"].as_array(), &self.types()[..]) {
+            (Some(values), _) => {
+                format!("one of {}", values.iter().take(20).map(shown).collect::<Vec<_>>().join(", "))
+            }
+            (_, ["boolean"]) => "true or false".to_owned(),
+            (_, [kind @ ("array" | "object")]) => format!("{kind}, as JSON"),
+            (_, []) => "any JSON".to_owned(),
+            (_, types) => types.join(" or "),
+        }
+    }
+
+    pub fn description(&self) -> &str {
+        self.schema["description"].as_str().unwrap_or_default()
+    }
+
+    /// A value of the right type, for a template.
+    pub fn example(&self) -> Value {
+        let given =
+            [&self.schema["default"], &self.schema["enum"][0]].into_iter().find(|value| !value.is_null());
+        given.cloned().unwrap_or_else(|| match self.types().first().copied() {
+            Some("integer" | "number") => json!(1),
+            Some("boolean") => json!(true),
+            Some("array") => json!([]),
+            Some("object") => json!({}),
+            _ => json!(""),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_text_becomes_the_type_that_the_schema_names() {
+        let properties = json!({ "a": { "type": "string" }, "b": { "type": "integer" }, "c": { "anyOf": [{ "type": "string" }, { "type": "null" }] }, "d": { "type": "array" }, "e": { "type": "number" }, "f": true });
+        let definition = json!({ "inputSchema": { "properties": properties } });
+        let fields = fields(&Offering {
+            server: String::new(),
+            method: "tools/call",
+            name: String::new(),
+            definition,
+        });
+        let typed = ["1", "1", "true", "[1]", "many", ""].map(str::to_owned);
+        assert_eq!(
+            arguments(fields.iter().zip(typed)),
+            json!({ "a": "1", "b": 1, "c": "true", "d": [1], "e": "many" })
+        );
+    }
+}

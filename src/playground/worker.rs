@@ -1,0 +1,154 @@
+//! Carries out the learner's orders, one at a time.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+
+use super::{Offering, Order, Seat};
+use crate::client::Client;
+use crate::host::{Choice, Host};
+use crate::protocol::{Message, Revision};
+use crate::trace::{Recorder, What};
+use crate::transport::{Incoming, Link};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// Real servers often meet a broken line with silence.
+const WAIT_IF_BROKEN: Duration = Duration::from_secs(3);
+/// For what may trail a reply, or wrongly answer a notification.
+const SETTLING: Duration = Duration::from_millis(200);
+/// A server that takes longer to leave is killed.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+struct Worker {
+    recorder: Recorder,
+    host: Host,
+    offerings: Vec<Offering>,
+    /// The learner's own connection.
+    link: Option<Link>,
+}
+
+pub async fn serve(
+    recorder: Recorder,
+    mut inbox: mpsc::UnboundedReceiver<(Order, oneshot::Sender<Vec<Offering>>)>,
+) {
+    let mut worker =
+        Worker { host: Host::new(recorder.clone()), recorder, offerings: Vec::new(), link: None };
+    while let Some((order, mut reply)) = inbox.recv().await {
+        tokio::select! {
+            biased;
+            () = worker.carry_out(order) => drop(reply.send(worker.offerings.clone())),
+            () = reply.closed() => {}
+        }
+    }
+    let _ = timeout(FAREWELL, worker.host.stop(None)).await;
+    worker.hang_up().await;
+}
+
+impl Worker {
+    async fn carry_out(&mut self, order: Order) {
+        match order {
+            Order::Start(seats) => self.start(seats).await,
+            Order::Use { offering: Offering { server, method, name, .. }, arguments, permission } => {
+                self.host
+                    .carry_out(&Choice {
+                        server: &server,
+                        method,
+                        name: &name,
+                        arguments,
+                        reason: None,
+                        permission,
+                    })
+                    .await;
+            }
+            Order::Send { seat, line } => self.send(&seat, line).await,
+            Order::HangUp => self.hang_up().await,
+        }
+    }
+
+    async fn start(&mut self, seats: Vec<Seat>) {
+        let mut clients = Vec::new();
+        for seat in &seats {
+            let name = seat.name();
+            self.offerings.retain(|offering| offering.server != name);
+            self.host.stop(Some(&name)).await;
+            let client = match seat {
+                Seat::Teaching(stand) => stand.client(&self.recorder, Revision::default()),
+                Seat::Real(target) => {
+                    Some(Client::new(target.launcher(&name, &self.recorder), Revision::NEWEST, TIMEOUT))
+                }
+            };
+            clients.extend(client.map(|client| (name, client)));
+        }
+        self.host.start(clients).await;
+        for server in seats.iter().map(Seat::name) {
+            let mut lists = vec![("tools/call", "name", self.host.tools(&server).to_vec())];
+            for (kind, method, key) in
+                [("resources", "resources/read", "uri"), ("prompts", "prompts/get", "name")]
+            {
+                if let Some(client) = self.host.client(&server).filter(|client| client.offers(kind)) {
+                    // A list that fails is in the trace, and simply offers nothing.
+                    lists.push((method, key, client.list(&format!("{kind}/list")).await.unwrap_or_default()));
+                }
+            }
+            for (method, key, items) in lists {
+                let offering = |definition: Value| Offering {
+                    server: server.clone(),
+                    method,
+                    name: definition[key].as_str().unwrap_or_default().to_owned(),
+                    definition,
+                };
+                self.offerings.extend(items.into_iter().map(offering));
+            }
+        }
+    }
+
+    async fn send(&mut self, seat: &Seat, line: String) {
+        let link = self.link.get_or_insert_with(|| match seat {
+            Seat::Teaching(stand) => stand.launch(&self.recorder),
+            Seat::Real(target) => target.launcher(&seat.name(), &self.recorder)(),
+        });
+        let message = Message::parse(line.as_bytes());
+        let wait = match message {
+            Ok(Message::Request { .. }) => TIMEOUT,
+            Ok(_) => SETTLING,
+            Err(_) => WAIT_IF_BROKEN,
+        };
+        link.send(line.into_bytes());
+        let mut alive = timeout(wait, until_reply(link)).await;
+        match (alive.as_ref(), message) {
+            (Err(_), Ok(Message::Request { method, .. })) => {
+                link.tap.note(What::Timeout { method, after_ms: wait.as_millis() as u64 })
+            }
+            (Ok(true), _) => alive = timeout(SETTLING, until_reply(link)).await,
+            _ => {}
+        }
+        self.link.take_if(|_| alive == Ok(false));
+    }
+
+    async fn hang_up(&mut self) {
+        if let Some(link) = self.link.take() {
+            let _ = timeout(FAREWELL, link.close()).await;
+        }
+    }
+}
+
+/// Waits for a response, or for a request that the learner must answer. Says whether the connection lives.
+async fn until_reply(link: &mut Link) -> bool {
+    loop {
+        match link.receive().await {
+            Incoming::Line(line)
+                if matches!(
+                    Message::parse(&line),
+                    Ok(Message::Response { .. } | Message::Request { .. })
+                ) =>
+            {
+                return true;
+            }
+            Incoming::Line(_) => {}
+            Incoming::Refused(_) => return true,
+            Incoming::Unreachable(_) | Incoming::Lost(_) => return false,
+        }
+    }
+}

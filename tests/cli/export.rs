@@ -1,0 +1,66 @@
+//! Flows taken away as files, comparisons, and the teacher's example folder.
+
+use std::path::Path;
+
+use crate::support::Home;
+
+fn in_repository(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
+}
+
+#[test]
+fn the_readmes_picture_is_what_the_export_makes_now() {
+    let picture = std::fs::read_to_string(in_repository("docs/flow.svg")).unwrap().replace("\r\n", "\n");
+    let fresh = Home::new().ok(&["play", "readme-to-issue", "--format", "svg"]);
+    assert!(picture == fresh, "stale; run: cargo run -- play readme-to-issue -o docs/flow.svg");
+}
+
+#[test]
+fn the_page_embeds_the_same_svg_and_names_no_other_resource() {
+    let home = Home::new();
+    let [page, svg] = ["html", "svg"].map(|format| home.ok(&["play", "file-not-found", "--format", format]));
+    assert!(page.contains(svg.trim()) && !page.contains("src=") && !page.contains("href="));
+}
+
+#[test]
+fn the_handout_has_the_diagram_the_messages_and_the_narration() {
+    insta::assert_snapshot!(Home::new().ok(&["play", "simple-request", "--format", "markdown"]));
+}
+
+#[test]
+fn a_comparison_as_text_fits_80_columns() {
+    let text = Home::new().ok(&["play", "lifecycle", "--compare", "2026-07-28"]);
+    assert!(text.lines().all(|line| line.chars().count() <= 80));
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn what_cannot_be_compared_or_joined_is_refused() {
+    let home = Home::new();
+    assert!(home.exits(2, &["play", "lifecycle", "--compare", "2025-11-25"]).contains("already"));
+    assert!(home.exits(2, &["play", "lifecycle", "count-lines", "--format", "svg"]).contains("one flow"));
+    assert_eq!(
+        home.ok(&["play", "lifecycle", "count-lines", "--format", "markdown"]).matches("```mermaid").count(),
+        2
+    );
+}
+
+#[test]
+fn the_example_course_is_valid_and_joins_the_built_in_one() {
+    let (home, folder) = (Home::new(), in_repository("examples/course"));
+    assert!(home.ok(&["validate", &folder]).contains("1 lesson, 1 exercise, 1 scenario checked: 0 problems"));
+    let list = home.ok(&["--course", &folder, "list"]);
+    assert!(["our-class", "who-failed", "find-the-deadline", "layers"].iter().all(|id| list.contains(id)));
+}
+
+#[test]
+fn every_command_of_the_class_plan_runs() {
+    let home = Home::new();
+    let plan = std::fs::read_to_string(in_repository("docs/teaching.md"))
+        .unwrap()
+        .replace("examples/course", &in_repository("examples/course"));
+    let commands = plan
+        .split('`')
+        .filter(|code| code.starts_with("mcplings play ") || code.starts_with("mcplings validate"));
+    assert!(commands.map(|command| home.ok(&command.split(' ').skip(1).collect::<Vec<_>>())).count() >= 5);
+}
