@@ -35,6 +35,8 @@ pub struct Session {
     /// Dropping this withdraws the order.
     pending: Option<oneshot::Receiver<Vec<Offering>>>,
     ordered: Instant,
+    /// Where the first start-up ended.
+    started: Option<usize>,
     /// Masked, and in the order of the seats.
     pub offerings: Vec<Offering>,
     thread: Option<JoinHandle<()>>,
@@ -116,6 +118,7 @@ impl Session {
             orders: Some(orders),
             pending: None,
             ordered: Instant::now(),
+            started: None,
             offerings: Vec::new(),
             thread: Some(thread),
         };
@@ -149,7 +152,7 @@ impl Session {
             }
             _ => {}
         }
-        self.pending = None;
+        self.stop_waiting();
         true
     }
 
@@ -158,7 +161,7 @@ impl Session {
     }
 
     pub fn stop_waiting(&mut self) {
-        self.pending = None;
+        (self.pending, self.started) = (None, self.started.or(Some(self.mark())));
     }
 
     /// The position that the next event will have.
@@ -251,12 +254,7 @@ impl Session {
     /// Everything so far, but for the servers that were only started.
     pub fn whole(&self) -> Trace {
         self.recorder.inspect(|events| {
-            let started = events
-                .iter()
-                .enumerate()
-                .filter(|(_, event)| matches!(event.what, What::Status { .. }))
-                .nth(self.seats.len() - 1)
-                .map_or(0, |(at, _)| at + 1);
+            let started = self.started.unwrap_or(0);
             let used: BTreeSet<_> = events[started..].iter().map(|event| &event.server).collect();
             let kept = events
                 .iter()

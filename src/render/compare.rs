@@ -12,7 +12,8 @@ use crate::trace::What;
 
 /// What the keys under `_meta` begin with. In a narrow column it would leave no room for the rest.
 const PREFIX: &str = "io.modelcontextprotocol/";
-const PLACE: usize = 11;
+/// A longer run of equal lines is folded.
+const CONTEXT: usize = 4;
 
 pub struct Comparison {
     pub flows: [Rc<Flow>; 2],
@@ -86,14 +87,14 @@ impl Comparison {
         format!("{differing} of {} steps differ", self.pairs.len())
     }
 
-    /// The two revisions, to stand above rows that are `columns` wide.
+    /// The two revisions, each above its side.
     pub fn head(&self, columns: usize) -> Line {
-        let [left, right] = self.flows.each_ref().map(|flow| Line::of(flow.revision().name(), Tone::Strong));
-        beside(left, Line::blank(1), right, columns - PLACE).indent(PLACE)
+        let [left, right] = self.flows.each_ref().map(|flow| Line::of(flow.revision().name(), Tone::Heading));
+        beside(left, Line::blank(1), right, columns)
     }
 
-    /// A step in one line: where it stands, and what it is on each side.
-    pub fn row(&self, pair: Pair, columns: usize) -> Line {
+    /// A step in one line behind `lead`: what it is on each side, and where it stands.
+    pub fn row(&self, lead: Line, pair: Pair, columns: usize) -> Line {
         let label = |side: usize| {
             let Some(step) = pair.events[side].map(|at| self.flows[side].step(at)) else {
                 return Line::of("(no such step)", Tone::Faint);
@@ -107,21 +108,13 @@ impl Comparison {
                 .with(step.signed_label(), if pair.differs { Tone::Plain } else { Tone::Faint })
         };
         let (flow, at) = self.either(pair);
-        let place = flow
-            .event(at)
-            .stage
-            .map_or_else(|| flow.phase_name(at, flow.event(at).phase).to_owned(), |stage| stage.label());
-        let place = if pair.events[0].is_some_and(|at| self.flows[0].place(at) == "initialize") {
-            "initialize".to_owned()
-        } else {
-            place
-        };
-        Line::of(place, Tone::Faint).fit(PLACE).then(&beside(
-            label(0),
+        let place = Line::of(flow.place(at).trim_start_matches("stage "), Tone::Faint);
+        beside(
+            lead.then(&label(0)),
             mark(pair.events, !pair.differs),
-            label(1),
-            columns - PLACE,
-        ))
+            label(1).against(&place, (columns - 3) / 2),
+            columns,
+        )
     }
 
     /// The right side's event, if it has one.
@@ -147,7 +140,20 @@ impl Comparison {
                 beside(left, mark(positions, false), right, columns)
             }
         };
-        let mut lines: Vec<Line> = align(keys, |_, _| true).into_iter().map(row).collect();
+        let mut lines = Vec::new();
+        for run in align(keys, |_, _| true).chunk_by(|a, b| a.1 == b.1) {
+            let folded = if pair.differs && run[0].1 && run.len() > 3 * CONTEXT {
+                CONTEXT..run.len() - CONTEXT
+            } else {
+                0..0
+            };
+            lines.extend(run[..folded.start].iter().copied().map(row));
+            let note = Line::of(format!("… {} equal lines", folded.len()), Tone::Faint).indent(2);
+            lines.extend(
+                (!folded.is_empty()).then(|| beside(note.clone(), Line::of("│", Tone::Faint), note, columns)),
+            );
+            lines.extend(run[folded.end..].iter().copied().map(row));
+        }
         let is_shortened = bodies.iter().flatten().any(|line| line.text().contains("\"…/"));
         lines.extend(is_shortened.then(|| Line::of(format!("…/ stands for {PREFIX}"), Tone::Faint)));
         lines
@@ -160,21 +166,18 @@ impl Comparison {
         let mut lines = vec![
             title.against(&Line::of(self.summary(), Tone::Faint), columns),
             Line::default(),
-            self.head(columns - gutter).indent(gutter),
+            self.head(columns),
         ];
         let numbered = || (1..).zip(self.pairs.iter().copied());
         lines.extend(numbered().map(|(number, pair): (usize, Pair)| {
-            Line::of(format!("{number:>0$} ", gutter - 1), Tone::Faint)
-                .then(&self.row(pair, columns - gutter))
+            self.row(Line::of(format!("{number:>0$} ", gutter - 1), Tone::Faint), pair, columns)
         }));
         lines.extend([Line::default(), legend().clip(columns)]);
         for (number, pair) in numbered().filter(|(_, pair)| pair.differs) {
-            let [left, right] =
-                self.flows.each_ref().map(|flow| Line::of(flow.revision().name(), Tone::Strong));
             lines.extend([
                 Line::default(),
-                rule(&Line::of(format!("Step {number}"), Tone::Heading), columns),
-                beside(left, Line::blank(1), right, columns),
+                rule(&Line::of(format!("Step {number}"), Tone::Strong), columns),
+                self.head(columns),
             ]);
             lines.extend(self.data(pair, columns));
             let (flow, at) = self.either(pair);

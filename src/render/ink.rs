@@ -198,6 +198,12 @@ impl Line {
     }
 
     #[must_use]
+    pub fn trim_start(&self) -> Self {
+        let text = self.text();
+        self.slice(text.len() - text.trim_start().len()..text.len())
+    }
+
+    #[must_use]
     pub fn trim_end(&self) -> Self {
         self.slice(0..self.text().trim_end().len())
     }

@@ -48,13 +48,13 @@ impl Screen for Compare {
         let place = Line::of(format!("{}   ", comparison.summary()), Tone::Faint)
             .with(format!("step {}", self.cursor + 1), Tone::Strong);
         let mut lines = vec![
-            Line::of(&self.scenario.script.title, Tone::Heading).against(&place, columns),
-            comparison.head(columns - 2).indent(2),
+            Line::of(&self.scenario.script.title, Tone::Strong).against(&place, columns),
+            comparison.head(columns),
         ];
         let rows = (size.rows.saturating_sub(13) / 2).clamp(3, 12).min(pairs.len());
         let first = self.cursor.saturating_sub(rows / 2).min(pairs.len() - rows);
         let pointer = |n: usize| Line::of(if n == self.cursor { "▶ " } else { "  " }, Tone::Wire);
-        lines.extend((first..first + rows).map(|n| pointer(n).then(&comparison.row(pairs[n], columns - 2))));
+        lines.extend((first..first + rows).map(|n| comparison.row(pointer(n), pairs[n], columns)));
 
         let (flow, at) = comparison.either(pair);
         let mut narration = paragraph(
@@ -63,9 +63,7 @@ impl Screen for Compare {
             columns.min(100),
         );
         narration.resize(narration.len().clamp(3, size.rows / 4), Line::default());
-        let [left, right] =
-            comparison.flows.each_ref().map(|flow| Line::of(flow.revision().name(), Tone::Strong));
-        lines.push(rule(&left, columns / 2).then(&rule(&right, columns - columns / 2)));
+        lines.push(rule(&Line::default(), columns));
         let (data, rows) = (comparison.data(pair, columns), size.rows - lines.len() - narration.len() - 1);
         let scroll = self.scroll.get_or_insert_with(|| {
             let (mut scroll, first) =

@@ -90,7 +90,7 @@ fn tools(tools: &[Offer], room: Room) -> Vec<Line> {
         let (is_last, about) = (n + 1 == tools.len(), gist(&tool.description));
         let name = Line::of(if is_last { last } else { branch }, Tone::Faint).with(&tool.name, Tone::Code);
         if names + 26 <= room.columns || about.is_empty() {
-            lines.push(name.pad(names + 4).with(about, Tone::Plain).trim_end());
+            lines.push(name.pad(names + 2 + width(branch)).with(about, Tone::Plain).trim_end());
         } else {
             lines.extend([
                 name,

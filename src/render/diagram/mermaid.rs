@@ -16,7 +16,7 @@ pub fn mermaid(setup: &Setup) -> String {
     charts.find(|chart| chart.len() <= MAX_BYTES).unwrap_or_else(|| chart(setup, None))
 }
 
-/// With no number of tools, a box holds only its name and status.
+/// Mermaid centres text, so tools get no bullets. With no number of tools, a box holds only its name and status.
 fn chart(setup: &Setup, tools: Option<usize>) -> String {
     let mut chart =
         "---\nconfig:\n  flowchart:\n    wrappingWidth: 800\n    nodeSpacing: 20\n---\nflowchart LR\n"
@@ -55,8 +55,8 @@ fn content(server: &Server, tools: Option<usize>) -> String {
     };
     let head =
         Line::of(&server.name, Tone::Strong).clip(80).with(" · ", Tone::Plain).then(&card::status(server));
-    let body = tools.map(|tools| card::body(server, Room { columns: 84, tools, bullets: card::DOTS }));
+    let body = tools.map(|tools| card::body(server, Room { columns: 84, tools, bullets: [""; 3] }));
     let lines = std::iter::once(head).chain(body.into_iter().flatten());
     let lines = lines.map(|line| line.spans().iter().map(|part| span(&part.text, part.tone)).collect());
-    format!("<div align=left>{}</div>", lines.collect::<Vec<String>>().join("<br>"))
+    lines.collect::<Vec<String>>().join("<br>")
 }

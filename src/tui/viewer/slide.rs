@@ -84,9 +84,12 @@ fn actors(flow: &Flow, at: usize, columns: usize, travelled: Option<f32>) -> [Li
         }
         Stroke::Wire | Stroke::Inner => {
             let span = columns - left[0].width() - right[0].width();
-            let kind = Line::of(if step.stroke == Stroke::Wire { "MCP" } else { "not MCP" }, Tone::Plain);
+            let with_kind = label
+                .clone()
+                .with(if step.stroke == Stroke::Wire { " · MCP" } else { " · not MCP" }, Tone::Plain);
+            let label = if with_kind.width() + 2 <= span { with_kind } else { label };
             let between =
-                [label.centred(span), lanes::bare_arrow(&step, span, tone, travelled), kind.centred(span)];
+                [Line::blank(span), lanes::bare_arrow(&step, span, tone, travelled), label.centred(span)];
             [0, 1, 2].map(|row| left[row].clone().then(&between[row]).then(&right[row]))
         }
     }
@@ -98,7 +101,15 @@ fn data(flow: &Flow, at: usize, columns: usize, rows: usize) -> Vec<Line> {
     let message = flow.event(at).wire().and_then(|wire| serde_json::from_str::<Value>(&wire.raw).ok());
     let Some(message) = message.filter(|_| full.len() > rows) else { return full };
     let run_together = json::inline(&message, rows * columns).map(|line| line.wrap(columns));
-    let plain = json::tighten(json::plain(&message, columns));
+    let mut plain = json::tighten(json::plain(&message, columns));
+    // The brace, the version and the id share a row.
+    if let [brace, version, id, ..] = &plain[..]
+        && let head =
+            Line::plain(brace.text()).then(&version.trim_start().indent(1)).then(&id.trim_start().indent(1))
+        && head.width() <= columns
+    {
+        plain.splice(0..3, [head]);
+    }
     let forms = [Some(json::tighten(full)), Some(plain.clone()), run_together];
     forms.into_iter().flatten().find(|form| form.len() <= rows).unwrap_or(plain)
 }

@@ -60,7 +60,13 @@ impl Model {
             Step::Ask => {}
             Step::Pick => {
                 let listed = (rows / 2 - 1).min(session.offerings.len());
-                lines.push(rule(&Line::of("Now be the model. What would help?", Tone::Strong), columns));
+                lines.push(rule(
+                    &Line::of("Now be the model. What would help?", Tone::Strong).with(
+                        format!("  {} of {}", self.offerings.selected + 1, session.offerings.len()),
+                        Tone::Faint,
+                    ),
+                    columns,
+                ));
                 lines.extend(self.offerings.view(
                     session.offerings.iter().map(|offering| row(offering, columns - 2)).collect(),
                     listed,
