@@ -1,6 +1,7 @@
 //! The command line. Each command is one file that parses, calls and prints.
 
 mod check;
+mod completions;
 mod console;
 mod diagram;
 mod doctor;
@@ -27,6 +28,11 @@ use console::Console;
 /// Learn the Model Context Protocol by running it.
 #[derive(Parser)]
 #[command(name = "mcplings", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  mcplings                              the course, where you left off
+  mcplings play simple-request          one request, message by message
+  claude mcp list | mcplings diagram    your own setup
+  mcplings doctor -- node server.js     what is wrong with your server")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -60,6 +66,8 @@ enum Command {
     Playground(playground::Args),
     /// Check a course or scenario folder, or the built-in course
     Validate(validate::Args),
+    /// Print completions for a shell
+    Completions(completions::Args),
 }
 
 /// The formats of a command that draws nothing.
@@ -112,6 +120,7 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Status> {
         Some(Command::Record(args)) => record::run(args, console),
         Some(Command::Serve(args)) => serve::run(args, console),
         Some(Command::Playground(args)) => playground::run(args, console),
+        Some(Command::Completions(args)) => completions::run(args, console),
         Some(Command::List(args)) => list::run(args, console),
         Some(Command::Play(args)) => play::run(args, console),
     }

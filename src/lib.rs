@@ -19,6 +19,8 @@
 mod cli;
 mod client;
 mod course;
+#[cfg(test)]
+mod damage;
 mod demo;
 mod diagnosis;
 mod host;
@@ -39,9 +41,11 @@ mod tui;
 
 pub use cli::run;
 
-/// The same cases on every run.
+/// The same cases on every run, unless `FUZZ_SEED` and `FUZZ_CASES` ask for others.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    let asked = |name| std::env::var(name).ok().and_then(|number| number.parse::<u32>().ok());
+    let cases = asked("FUZZ_CASES").unwrap_or(cases);
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(asked("FUZZ_SEED").unwrap_or(1).into());
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

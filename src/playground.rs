@@ -4,10 +4,10 @@
 //! paused clock there, and a real one the real clock.
 
 pub mod form;
+mod history;
 pub mod templates;
 mod worker;
 
-use std::collections::BTreeSet;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -18,16 +18,19 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
 use crate::demo::{Backend, Kind, Seed};
-use crate::diagnosis::{self, Reading};
+
 use crate::host::Host;
 use crate::live::{self, Target};
-use crate::protocol::{self, Revision};
+
 use crate::scenario::{self, Stand};
-use crate::trace::{Basis, Event, Header, Masker, Permission, Phase, Recorder, Seq, Status, Trace, What};
+use crate::trace::{Basis, Event, Header, Masker, Permission, Recorder};
 use crate::transport::fault::{Fault, FaultKind};
+pub use history::Standing;
 
 pub struct Session {
     pub seats: Vec<Seat>,
+    /// For each seat, as of the last order that was done with.
+    pub standings: Vec<Option<Standing>>,
     recorder: Recorder,
     masker: Masker,
     header: Header,
@@ -111,6 +114,7 @@ impl Session {
             runtime.shutdown_background();
         })?;
         let mut session = Self {
+            standings: seats.iter().map(|_| None).collect(),
             seats,
             recorder,
             masker,
@@ -162,6 +166,7 @@ impl Session {
 
     pub fn stop_waiting(&mut self) {
         (self.pending, self.started) = (None, self.started.or(Some(self.mark())));
+        self.standings = self.seats.iter().map(|seat| self.standing(&seat.name())).collect();
     }
 
     /// The position that the next event will have.
@@ -201,80 +206,6 @@ impl Session {
                 (guarded, transport, Vec::from_iter(fault.map(Fault::always)));
         }
         self.order(Order::Start(vec![self.seats[seat].clone()]));
-    }
-
-    /// What the host last learned of a server, and where its latest start begins.
-    pub fn status(&self, seat: usize) -> Option<(Status, String, usize)> {
-        let name = self.seats[seat].name();
-        self.recorder.inspect(|events| {
-            let is_own = |event: &Event| event.server.as_ref() == Some(&name);
-            let end = events
-                .iter()
-                .rposition(|event| is_own(event) && matches!(event.what, What::Status { .. }))?;
-            let start = events[..end]
-                .iter()
-                .rposition(|event| is_own(event) && matches!(event.what, What::Launch { .. }))?;
-            let What::Status { status, detail, .. } = &events[end].what else { return None };
-            Some((*status, self.masker.text(detail), start))
-        })
-    }
-
-    /// What has happened since a mark, on one server or all. The opening of its connections comes first, folded,
-    /// so that it can be read and judged by itself. Gives the position where the new events begin, too.
-    pub fn since(&self, mark: usize, server: Option<&str>) -> (Trace, usize) {
-        self.recorder.inspect(|events| {
-            let (old, new) = events.split_at(mark.min(events.len()));
-            let new = new.iter().filter(|event| server.is_none() || event.server.as_deref() == server);
-            let connections: BTreeSet<_> = new.clone().filter_map(|event| event.connection).collect();
-            let old: Vec<Event> = old
-                .iter()
-                .filter(|event| event.connection.is_some_and(|id| connections.contains(&id)))
-                .cloned()
-                .collect();
-            let opens = |(event, reading): &(Event, Reading)| {
-                let method = reading.role.method();
-                matches!(event.what, What::Launch { .. })
-                    || protocol::is_opening(method)
-                    || method == "notifications/initialized"
-                    || method == "tools/list"
-                        && new.clone().any(|event| matches!(event.what, What::Decide(_)))
-            };
-            let readings = diagnosis::read(&old, Revision::default());
-            let opening: Vec<Event> = old
-                .into_iter()
-                .zip(readings)
-                .filter(opens)
-                .map(|(event, _)| Event { folded: true, ..event })
-                .collect();
-            let first = opening.len();
-            (self.trace(opening.into_iter().chain(new.cloned())), first)
-        })
-    }
-
-    /// Everything so far, but for the servers that were only started.
-    pub fn whole(&self) -> Trace {
-        self.recorder.inspect(|events| {
-            let started = self.started.unwrap_or(0);
-            let used: BTreeSet<_> = events[started..].iter().map(|event| &event.server).collect();
-            let kept = events
-                .iter()
-                .enumerate()
-                .filter(|(_, event)| used.is_empty() || used.contains(&event.server));
-            self.trace(kept.map(|(at, event)| Event {
-                folded: at < started || event.phase == Phase::Shutdown,
-                ..event.clone()
-            }))
-        })
-    }
-
-    fn trace(&self, events: impl Iterator<Item = Event>) -> Trace {
-        let fit_to_show = |(n, mut event): (usize, Event)| {
-            if event.basis != Basis::Simulated {
-                self.masker.event(&mut event);
-            }
-            Event { seq: Seq(n + 1), ..event }
-        };
-        Trace { header: self.header.clone(), events: events.enumerate().map(fit_to_show).collect() }
     }
 }
 

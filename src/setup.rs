@@ -30,6 +30,7 @@ pub use server::{Launch, Offer, Scope, Server, Status, Transport};
 use crate::input::{self, MIB};
 
 pub const TEXT_LIMIT: usize = 64 * MIB;
+const LINE_LIMIT: usize = 4_000_000;
 const SERVER_LIMIT: usize = 1000;
 const WARNING_LIMIT: usize = 20;
 const CLAUDE_CODE: &str = "Claude Code";
@@ -93,6 +94,10 @@ impl Reader {
              With no servers, that command prints nothing if given --json: run it without."
         );
         let mut text = input::with_line_feeds(&terminal::replay(&source, text)?);
+        ensure!(
+            text.bytes().filter(|byte| *byte == b'\n').count() <= LINE_LIMIT,
+            "{source} goes past the limit of 4,000,000 lines"
+        );
         let mut pass = Pass { reader: self, source: &source, is_understood: false, first_doubt: None };
 
         let file = config::File::new(path, pass.reader.project.clone());

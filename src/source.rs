@@ -45,7 +45,8 @@ impl Source {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.error(error.span().unwrap_or(0..0), error.message()))
+        toml::from_str(&self.text)
+            .map_err(|error| self.error(error.span().unwrap_or(0..0), &with_suggestion(error.message())))
     }
 
     /// The version is read first, so that a newer file is refused as such and not for its new keys.
@@ -68,6 +69,20 @@ impl Source {
             Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
         let report = Renderer::plain().render(&[Level::ERROR.primary_title(message).element(snippet)]);
         anyhow!("{}", report.trim_start_matches("error: "))
+    }
+}
+
+/// serde lists every key that it knows. One that is nearly the same says more.
+fn with_suggestion(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let wrong = quoted.next().filter(|_| message.starts_with("unknown "));
+    match wrong
+        .and_then(|wrong| quoted.find(|known| strsim::damerau_levenshtein(&wrong.to_lowercase(), known) <= 1))
+    {
+        Some(meant) => {
+            format!("{}; did you mean `{meant}`?", message.split(", expected").next().unwrap_or(message))
+        }
+        None => message.to_owned(),
     }
 }
 

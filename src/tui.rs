@@ -32,6 +32,7 @@ pub use compare::Compare;
 pub use home::{Home, Tab};
 pub use playground::Playground;
 pub use screen::Context;
+pub use terminal::prepare;
 pub use viewer::Viewer;
 
 /// Runs the app, from `first` until the user quits.

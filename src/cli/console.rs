@@ -1,6 +1,7 @@
 //! Where results and remarks go, and how they look there.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -9,6 +10,7 @@ use etcetera::BaseStrategy;
 
 use crate::course::Course;
 use crate::course::progress::Store;
+use crate::input;
 use crate::render::ink::{Line, Tone};
 use crate::render::look::Look;
 use crate::setup::find::Found;
@@ -107,20 +109,20 @@ impl Console {
         })
     }
 
-    /// Writes the result of a command.
+    /// Lets `write` put out the result of a command.
+    pub fn stream(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let out: io::Result<Box<dyn Write>> = match self.file() {
+            Some(path) => File::create(path).map(|file| Box::new(file) as _),
+            None => Ok(Box::new(io::stdout().lock())),
+        };
+        let written = out.map(BufWriter::new).and_then(|mut out| write(&mut out).and_then(|()| out.flush()));
+        written.with_context(|| {
+            format!("cannot write {}", self.file().map_or("the result".to_owned(), input::name))
+        })
+    }
+
     pub fn print(&self, text: &str) -> Result<()> {
-        match self.file() {
-            Some(path) => {
-                std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
-            }
-            None => {
-                let mut stdout = io::stdout().lock();
-                stdout
-                    .write_all(text.as_bytes())
-                    .and_then(|()| stdout.flush())
-                    .context("cannot write the result")
-            }
-        }
+        self.stream(|out| out.write_all(text.as_bytes()))
     }
 
     pub fn print_lines(&self, lines: &[Line]) -> Result<()> {

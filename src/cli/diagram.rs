@@ -1,10 +1,13 @@
 //! `mcplings diagram`: draws the user's setup.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::inputs::Inputs;
 use super::{Console, Status};
+use crate::input;
 use crate::render::diagram::{self, document::document};
+use crate::render::report;
+use crate::setup::TEXT_LIMIT;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -31,6 +34,11 @@ enum Format {
 
 pub fn run(args: Args, console: &Console) -> Result<Status> {
     let format = console.format(args.format)?.unwrap_or(Format::Text);
+    if let Some(file) = console.file().filter(|file| file.is_file()) {
+        let is_report =
+            input::read_text(file, TEXT_LIMIT).is_ok_and(|text| text.contains(report::QUESTIONS[0]));
+        ensure!(!is_report, "{} is a report, and may hold your answers; choose another name", file.display());
+    }
     let setup = args.inputs.setup(console)?;
     match format {
         Format::Text => console.print_lines(&diagram::text(&setup, console.columns())),

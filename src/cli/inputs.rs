@@ -13,7 +13,7 @@ use crate::live::{self, probe};
 use crate::render::flow::counted;
 use crate::render::ink::{Line, Tone};
 use crate::setup::find::Found;
-use crate::setup::{Reader, Server, Setup, TEXT_LIMIT};
+use crate::setup::{Reader, Scope, Server, Setup, Status, TEXT_LIMIT};
 use crate::{input, signals};
 
 #[derive(clap::Args)]
@@ -46,6 +46,11 @@ impl Inputs {
             .map_or_else(std::env::current_dir, Ok)
             .context("cannot tell which folder this is")?;
         let mut reader = Reader::for_project(project.clone(), self.project.is_some());
+        let output = console.file().and_then(|file| file.canonicalize().ok());
+        ensure!(
+            output.is_none() || self.files.iter().all(|file| file.canonicalize().ok() != output),
+            "-o names one of the inputs; choose another name"
+        );
         let no_input = self.files.is_empty() && io::stdin().is_terminal();
         let stdin = [PathBuf::from("-")];
         for file in if self.files.is_empty() && !no_input { &stdin } else { &self.files[..] } {
@@ -88,6 +93,15 @@ impl Inputs {
                     plan.extend(
                         remarks.map(|(lead, names)| Line::of(format!("    {lead} {names}"), Tone::Faint)),
                     );
+                    let is_unvetted = server.scope == Scope::Project
+                        && server.status == Status::Unknown
+                        && !self.find_config;
+                    plan.extend(is_unvetted.then(|| {
+                        Line::of(
+                            "    from a project's file; --find-config would tell if you approved it",
+                            Tone::Warn,
+                        )
+                    }));
                     errands.push((server, errand));
                 }
                 Err(why) => console
@@ -116,7 +130,10 @@ impl Inputs {
             finished.set(finished.get() + 1);
             let outcome = match &server.tools {
                 Some(tools) => Line::of("✔ ", Tone::Good).with(counted(tools.len(), "tool"), Tone::Plain),
-                None => Line::of("✘ ", Tone::Bad).with("its tools could not be listed", Tone::Plain),
+                None => Line::of("✘ ", Tone::Bad).with(
+                    server.advice.as_ref().and_then(|advice| advice.rule).unwrap_or("no tools to list"),
+                    Tone::Plain,
+                ),
             };
             console.remark(&[Line::of(format!("{}/{all} ", finished.get()), Tone::Faint)
                 .with(format!("{}  ", server.name), Tone::Strong)

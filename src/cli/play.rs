@@ -64,11 +64,16 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
                 joins || playlist.len() == 1,
                 "a file of that format holds one flow; only text and markdown hold several"
             );
-            let page = |playable: Playable| {
-                let flow = Flow::new(playable.trace(args.protocol)?);
-                Ok(export(&flow, &flow.steps(args.all), format, console.look(), console.columns()))
-            };
-            console.print(&playlist.into_iter().map(page).collect::<Result<Vec<String>>>()?.join("\n"))?;
+            let flows: Vec<Flow> = playlist
+                .into_iter()
+                .map(|playable| playable.trace(args.protocol).map(Flow::new))
+                .collect::<Result<_>>()?;
+            console.stream(|out| {
+                flows.iter().enumerate().try_for_each(|(n, flow)| {
+                    out.write_all(if n > 0 { b"\n" } else { b"" })?;
+                    export(flow, &flow.steps(args.all), format, (console.look(), console.columns()), out)
+                })
+            })?;
         }
     }
     Ok(Status::Fine)

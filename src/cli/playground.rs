@@ -29,5 +29,8 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
     );
     let target = args.url.map(|url| Target::url(&url, &args.header)).transpose()?;
     let target = target.or_else(|| (!args.command.is_empty()).then(|| Target::command(&args.command)));
-    tui::run(Playground::new(target)?, console.context(console.course()?)?).map(|()| Status::Fine)
+    let context = console.context(console.course()?)?;
+    // From the moment that a server starts, a signal must end it too.
+    tui::prepare()?;
+    tui::run(Playground::new(target)?, context).map(|()| Status::Fine)
 }

@@ -14,6 +14,7 @@ use crate::transport::Incoming;
 const MAX_NOTICES: usize = 1000;
 /// A server that sends this much else while a request waits is flooding, and is not waited for.
 const MAX_OTHER_LINES: usize = 10_000;
+const MAX_OTHER_BYTES: usize = 16 << 20;
 
 impl Client {
     /// Sends a request and gives its result, checked against what the method promises.
@@ -73,7 +74,11 @@ impl Client {
     /// The next message is not always the response: logs, notifications and the server's own requests may
     /// come first. Only the id tells which one is ours.
     async fn response_to(&mut self, id: &RequestId) -> Option<Result<Value, Failure>> {
+        let start = self.received_bytes;
         for _ in 0..MAX_OTHER_LINES {
+            if self.received_bytes - start > MAX_OTHER_BYTES {
+                break;
+            }
             if let Some(received) = self.receive(Some(id)).await.transpose() {
                 return Some(received.and_then(|outcome| outcome.map_err(Failure::Rpc)));
             }
@@ -140,6 +145,13 @@ impl Client {
     fn discard(&mut self, reason: String) -> Result<(), Failure> {
         self.link()?.tap.note(What::Discard { reason });
         Ok(())
+    }
+
+    /// Withdraws the latest request, after its caller has stopped waiting for it.
+    pub async fn cancel(&mut self, reason: &str) {
+        let _ = self
+            .notify("notifications/cancelled", json!({ "requestId": self.last_id, "reason": reason }))
+            .await;
     }
 
     /// Stops waiting, and tells the server to stop working (basic/utilities/cancellation).

@@ -1,7 +1,7 @@
 //! The files that a course is made of: bundled, or in a teacher's folder.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
@@ -35,12 +35,7 @@ impl Material {
             let mut sources: Vec<(Source, bool)> =
                 Source::bundled(name, bundled, extension).map(|source| (source, false)).collect();
             if let Some(folder) = folder {
-                // A folder of nothing but scenarios needs no subfolder.
-                let places = [
-                    Some(folder.join(name)).filter(|place| place.is_dir()),
-                    (shelf == Shelf::Scenarios && !folder.join(name).is_dir()).then(|| folder.to_owned()),
-                ];
-                for place in places.into_iter().flatten() {
+                for place in places(folder, name)? {
                     sources.extend(read_folder(&place, extension)?.into_iter().map(|source| (source, true)));
                 }
             }
@@ -67,6 +62,28 @@ impl Material {
     pub fn is_from_folder(&self, shelf: Shelf, id: &str) -> bool {
         self.0.get(&(shelf, id.to_owned())).is_some_and(|(_, own)| *own)
     }
+}
+
+/// Where the files of one shelf are. Scenarios alone need no subfolder.
+fn places(folder: &Path, shelf: &str) -> Result<Vec<PathBuf>> {
+    ensure!(!folder.is_file(), "{} is a file; name the folder that holds it", folder.display());
+    let mut places = Vec::new();
+    for path in folder
+        .read_dir()
+        .with_context(|| format!("cannot read the folder {}", folder.display()))?
+        .flatten()
+        .map(|entry| entry.path())
+    {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        ensure!(
+            !path.is_dir() || format!("{name}s") != shelf,
+            "the folder {} must be named {shelf}",
+            path.display()
+        );
+        places.extend((path.is_dir() && name == shelf).then_some(path));
+    }
+    places.extend((places.is_empty() && shelf == "scenarios").then(|| folder.to_owned()));
+    Ok(places)
 }
 
 fn read_folder(folder: &Path, extension: &str) -> Result<Vec<Source>> {

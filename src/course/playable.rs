@@ -57,6 +57,7 @@ impl Playable {
         }
         let mut trace = trace::file::read(&text).with_context(|| format!("cannot play {name}"))?;
         // Ours are masked when they are written, but a trace can come from anywhere.
+        drop(text);
         let masker = Masker::default();
         trace
             .events

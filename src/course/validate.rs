@@ -40,6 +40,16 @@ pub fn validate(folder: Option<&Path>) -> Result<Report> {
     problems.extend(lessons.iter().flat_map(|lesson| check_lesson(lesson, &course)));
     problems.extend(exercises.iter().flat_map(|exercise| check_exercise(exercise, &course)));
     problems.extend(scenarios.iter().flat_map(|scenario| scenario.problems()));
+    // A link to a file that could not be read is no second problem.
+    for (shelf, noun) in
+        [(Shelf::Exercises, "exercise"), (Shelf::Scenarios, "scenario"), (Shelf::Lessons, "lesson")]
+    {
+        for source in material.all(shelf) {
+            problems.retain(|problem| {
+                !format!("{problem:#}").contains(&format!("there is no {noun} `{}`", source.id()))
+            });
+        }
+    }
     Ok(Report {
         checked: [(lessons.len(), "lesson"), (exercises.len(), "exercise"), (scenarios.len(), "scenario")],
         problems,

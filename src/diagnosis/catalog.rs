@@ -118,6 +118,12 @@ rules! {
     MISSING_HANDSHAKE "missing-handshake" Error Client "lifecycle"
         "A request came before `initialize`, and without `_meta`"
         "Open with the handshake, or put the revision and capabilities in each request's `_meta`.";
+    UNFINISHED_HANDSHAKE "unfinished-handshake" Warning Client "lifecycle"
+        "The client did not finish the handshake"
+        "Send `notifications/initialized` once the result of `initialize` has come.";
+    REUSED_ID "reused-id" Warning Client "json-rpc"
+        "The client used a request id twice in one session"
+        "Count ids up, so that each reply has only one request that it can belong to.";
     VERSION_MISMATCH "version-mismatch" Error Server "lifecycle"
         "The two sides have no revision in common"
         "Answer with a real MCP revision: the client's if the server knows it. Updating the SDK usually does it.";

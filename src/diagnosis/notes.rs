@@ -48,6 +48,7 @@ pub fn note(reading: &Reading, path: &str, value: &serde_json::Value) -> Option<
     match (&reading.role, path) {
         (Role::Request { .. }, "id") => Some("the reply must carry this id"),
         (Role::Response { request: Some(_), .. }, "id") => Some("the id of the request"),
+        (Role::Response { code: Some(-32600), .. }, "id") => Some("the id in the broken line"),
         (Role::Response { .. }, "id") => Some("no request has this id"),
         (Role::Notification { .. }, "method") => Some("no id, so no reply"),
         (Role::Notification { .. }, "params._meta") => Some("names the listen request"),

@@ -9,7 +9,7 @@ mod messages;
 
 use super::catalog::{NO_EXIT_ON_EOF, NOT_CONFIGURED, TOOL_NOT_CHOSEN, WRONG_TRANSPORT};
 use super::connection::Connection;
-use super::{Hit, Severity};
+use super::{Hit, Layer, Severity};
 use crate::trace::{Event, What};
 
 /// A signal sooner than this after the end of input is the host's haste, and not the server's fault.
@@ -26,10 +26,15 @@ pub fn of_server(connections: &[Connection<'_>]) -> Vec<Hit> {
             garbled.into_iter().filter(|_| exit.is_none() || connection.exchanges().next().is_some()),
         );
         hits.extend(exit);
-        hits.extend(messages::check(connection));
-        hits.extend(connecting::check(connection));
-        hits.extend(listing::check(connection));
-        hits.extend(calling::check(connection));
+        let said = messages::check(connection);
+        // A server is right to refuse a client that has not opened the connection as it should.
+        let first_mistake =
+            said.iter().filter(|(rule, ..)| rule.layer == Layer::Client).map(|(_, at, _)| *at).min();
+        let opened = connection.opening().map_or(usize::MAX, |opening| opening.request);
+        let is_provoked =
+            |(_, at, _): &Hit| first_mistake.is_some_and(|mistake| (mistake..opened).contains(at));
+        let replies = [connecting::check(connection), listing::check(connection), calling::check(connection)];
+        hits.extend(said.into_iter().chain(replies.into_iter().flatten().filter(|hit| !is_provoked(hit))));
     }
     // A later look at the same URL has the last word on its transport.
     if let Some(last) = hits.iter().rposition(|(rule, ..)| **rule == WRONG_TRANSPORT) {

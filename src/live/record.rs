@@ -131,8 +131,8 @@ fn recorder(target: &Target, name: &str, folder: &Path, warn: fn(&str)) -> Recor
         masker.event(&mut event);
         let line = trace::file::line(&event);
         size += line.len();
-        let written = if size > trace::file::MAX_BYTES {
-            Err(io::Error::other("the trace has reached its limit of 256 MiB"))
+        let written = if size > trace::file::MAX_BYTES || event.seq.0 > trace::file::MAX_EVENTS {
+            Err(io::Error::other("the trace has reached its limit of 256 MiB or 1,000,000 events"))
         } else {
             open.write_all(line.as_bytes())
         };

@@ -83,7 +83,12 @@ impl Field {
             Some("boolean") => json!(true),
             Some("array") => json!([]),
             Some("object") => json!({}),
-            _ => json!(""),
+            _ => json!(match self.name.as_str() {
+                "path" => "README.md",
+                "sql" => "SELECT 1",
+                "table" => "users",
+                _ => "example",
+            }),
         })
     }
 }

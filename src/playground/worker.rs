@@ -36,10 +36,16 @@ pub async fn serve(
     let mut worker =
         Worker { host: Host::new(recorder.clone()), recorder, offerings: Vec::new(), link: None };
     while let Some((order, mut reply)) = inbox.recv().await {
+        let asked =
+            if let Order::Use { offering, .. } = &order { Some(offering.server.clone()) } else { None };
         tokio::select! {
             biased;
             () = worker.carry_out(order) => drop(reply.send(worker.offerings.clone())),
-            () = reply.closed() => {}
+            () = reply.closed() => {
+                if let Some(client) = asked.and_then(|server| worker.host.client(&server)) {
+                    client.cancel("the user stopped waiting").await;
+                }
+            }
         }
     }
     let _ = timeout(FAREWELL, worker.host.stop(None)).await;

@@ -183,7 +183,7 @@ impl Comparison {
             let (flow, at) = self.either(pair);
             lines.push(Line::default());
             lines.extend(paragraph(
-                &format!("In {}: {}", flow.revision(), flow.narration(at)),
+                &format!("In {}: {}", flow.revision(), flow.narration_elsewhere(at)),
                 Tone::Plain,
                 columns,
             ));

@@ -16,6 +16,13 @@ pub fn headline(finding: &Finding) -> Line {
     sign(finding.rule.severity).with(" ", Tone::Plain).then(&Line::prose(finding.rule.summary, Tone::Strong))
 }
 
+/// Without the evidence, for where that is on the screen anyway.
+pub fn brief(finding: &Finding, columns: usize) -> Vec<Line> {
+    let fix = Line::of(finding.rule.id, Tone::Code)
+        .then(&Line::prose(&format!(": {}", finding.rule.fix), Tone::Plain));
+    [headline(finding).wrap(columns), fix.hang(&Line::blank(2), columns)].concat()
+}
+
 pub fn card(finding: &Finding, columns: usize) -> Vec<Line> {
     let rule = finding.rule;
     // The stateless era has no `initialize`, so that phase goes by what it does.

@@ -108,6 +108,16 @@ impl Flow {
         diagnosis::explain::narration(self.event(at), &self.readings[at])
     }
 
+    /// The narration without the sentences that only make sense in the viewer.
+    pub fn narration_elsewhere(&self, at: usize) -> String {
+        let sentences = self.narration(at).split_inclusive(". ");
+        sentences
+            .filter(|sentence| !sentence.starts_with("Press `") && !sentence.starts_with("Scroll down"))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    }
+
     /// The revision to name in a heading.
     pub fn revision(&self) -> Revision {
         self.trace
@@ -115,6 +125,10 @@ impl Flow {
             .protocol
             .or(self.readings.last().map(|reading| reading.revision))
             .unwrap_or_default()
+    }
+
+    pub fn about(&self, steps: &[usize]) -> String {
+        format!("MCP {} · {}", self.revision(), counted(steps.len(), "step"))
     }
 
     /// There is no `initialize` in the stateless era, so its phase goes by another name there.

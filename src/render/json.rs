@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::ink::{Line, Tone};
+use super::ink::{Line, Tone, width};
 
 /// More than this is not read on a screen, and would slow every key press.
 const MAX_ROWS: usize = 2000;
@@ -153,7 +153,10 @@ impl Printer<'_> {
             }
             (None, None) => {
                 let text = scalar(value).with(comma, Tone::Plain);
-                let beside = lead.width() * 2 <= self.columns;
+                let word = text.text().split(' ').next().map_or(0, width);
+                let would_be_cut =
+                    lead.width() + word > self.columns && margin.width() + word <= self.columns;
+                let beside = lead.width() * 2 <= self.columns && !would_be_cut;
                 let lines = if beside {
                     text.hang(&lead, self.columns)
                 } else {

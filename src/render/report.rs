@@ -32,6 +32,7 @@ pub fn report(setup: &Setup, examples: &Requests<'_>, answers: &[String]) -> Doc
     } else {
         blocks.push(parts::inventory(setup));
     }
+    blocks.extend(parts::warnings(setup));
     blocks.push(Block::heading(2, SERVERS));
     blocks.extend(setup.servers.iter().flat_map(parts::section));
     blocks.extend(
@@ -51,18 +52,26 @@ pub fn report(setup: &Setup, examples: &Requests<'_>, answers: &[String]) -> Doc
     blocks.push(Block::heading(2, REFLECTION));
     for (n, question) in QUESTIONS.iter().enumerate() {
         blocks.push(Block::heading(3, question));
-        let lines: Vec<&str> = answers
-            .get(n)
-            .map_or("", String::as_str)
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .collect();
-        blocks.extend(lines.is_empty().then(|| Block::Paragraph(blank("your answer"))));
-        blocks.extend(lines.into_iter().map(Block::prose));
+        blocks.extend(answer(answers.get(n).map_or("", String::as_str)));
     }
     Document::new("My MCP setup", blocks)
 }
 
 fn blank(what: &str) -> Line {
     Line::of(format!("{BLANK}{}{what})", if what.is_empty() { "" } else { ": " }), Tone::Warn)
+}
+
+/// Each line is a paragraph, except between fences.
+fn answer(text: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (n, part) in format!("\n{text}").split("\n```").enumerate() {
+        let lines = part.lines().skip(1);
+        if n % 2 == 1 {
+            blocks.push(Block::Code(lines.map(Line::plain).collect()));
+        } else {
+            blocks.extend(lines.filter(|line| !line.trim().is_empty()).map(Block::prose));
+        }
+    }
+    blocks.extend(blocks.is_empty().then(|| Block::Paragraph(blank("your answer"))));
+    blocks
 }

@@ -8,7 +8,8 @@ use super::format::Action;
 use super::{Run, Scenario};
 use crate::diagnosis::{self, Role};
 use crate::protocol::Revision;
-use crate::trace::Outcome;
+use crate::source::expected;
+use crate::trace::{Outcome, Stage};
 
 impl Scenario {
     /// Everything that is wrong with it. A problem that several revisions share is reported for the first.
@@ -28,7 +29,26 @@ impl Scenario {
         let keys =
             steps.chain([&self.script.startup.say, &self.script.shutdown.say]).flat_map(|say| say.keys());
         let unused = keys.filter(|key| !narrated.contains(&key.span()));
-        unused.map(|key| self.wrong(key, "no such moment happens here, in any revision")).collect()
+        let moments = || {
+            Stage::ALL
+                .map(Stage::name)
+                .into_iter()
+                .chain(["launch", "stderr", "status", "timeout", "close", "exit"])
+        };
+        let hint = |key: &str| {
+            Some(expected(key, moments()))
+                .filter(|hint| hint.starts_with("did") && moments().all(|known| known != key))
+                .map(|hint| format!("; {hint}"))
+                .unwrap_or_default()
+        };
+        unused
+            .map(|key| {
+                self.wrong(
+                    key,
+                    &format!("no such moment happens here, in any revision{}", hint(key.get_ref())),
+                )
+            })
+            .collect()
     }
 
     fn check_steps(&self, run: &Run, revision: Revision) -> Result<()> {
@@ -44,7 +64,10 @@ impl Scenario {
                 );
             }
             if let Some(text) = step.contains.as_ref().filter(|text| !result.text.contains(text.get_ref())) {
-                return Err(self.wrong(text, &format!("in {revision}, this is not in {start:?}")));
+                return Err(self.wrong(
+                    text,
+                    &format!("the step gave {start:?}, which does not contain this (run in {revision})"),
+                ));
             }
         }
         Ok(())

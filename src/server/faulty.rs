@@ -74,7 +74,10 @@ impl Responder for Faulty {
                 FaultKind::NoReply => return Vec::new(),
                 FaultKind::ExpiredToken => return vec![Effect::Unauthorized],
                 FaultKind::Crash => {
-                    return vec![Effect::Log("Fatal error: out of memory".to_owned()), Effect::Exit(134)];
+                    return vec![
+                        Effect::Log("Uncaught TypeError: result is undefined".to_owned()),
+                        Effect::Exit(1),
+                    ];
                 }
                 FaultKind::ToolRemoved => {
                     let error = RpcError::invalid_params(format!(

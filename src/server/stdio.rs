@@ -8,9 +8,9 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{Effect, Onlooker, Responder, Session};
-use crate::protocol::{Message, RequestId};
+use crate::protocol::{Malformed, Message, RequestId};
 use crate::trace::What;
-use crate::transport::frame::FrameReader;
+use crate::transport::frame::{End, FrameReader};
 use crate::transport::pipes::{self, Process, Signal};
 use crate::transport::{Link, Tap};
 
@@ -84,6 +84,11 @@ pub async fn serve(
                     open = false;
                     continue;
                 };
+                if line.end == End::TooLong {
+                    let refusal = Malformed::NotJson("the line passes the limit of 16 MiB".to_owned()).refusal();
+                    agenda.add(None, vec![Effect::Send(refusal.to_json())], &onlooker);
+                    continue;
+                }
                 let mut request = None;
                 match Message::parse(&line.bytes) {
                     Ok(Message::Request { id, .. }) => request = Some(id),

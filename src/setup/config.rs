@@ -1,9 +1,9 @@
 //! Reads JSON configs: `.mcp.json`, `~/.claude.json`, those of other hosts, and pieces of them.
 
+mod choices;
 mod entry;
 mod snippets;
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,8 @@ use serde_json::{Map, Value};
 
 use super::{CLAUDE_CODE, Finding, Report, Scope};
 use crate::input;
+use crate::redact::mask;
+pub use choices::Choices;
 use snippets::Snippet;
 
 const VS_CODE: &str = "VS Code";
@@ -37,18 +39,6 @@ pub struct File {
 pub struct Facts {
     pub host: Option<&'static str>,
     pub choices: Choices,
-}
-
-/// What the user has told Claude Code to start, and not to.
-#[derive(Clone, Default)]
-pub struct Choices {
-    disabled: BTreeSet<String>,
-    /// These three are about the servers in `.mcp.json`.
-    rejected: BTreeSet<String>,
-    approved: BTreeSet<String>,
-    approves_all: bool,
-    /// Every file that could hold an approval has been read.
-    pub are_complete: bool,
 }
 
 impl File {
@@ -96,6 +86,12 @@ pub fn read(text: &str, file: &File, report: &mut Report) -> Result<(Vec<Range<u
                 )),
             )?;
         }
+        for (line, key) in snippet.repeated_keys() {
+            report(
+                line,
+                Finding::Doubt(format!("has the key \"{}\" again, so only this one counts", mask(&key))),
+            )?;
+        }
         taken.push(snippet.bytes);
     }
     Ok((taken, facts))
@@ -134,6 +130,20 @@ impl Reading<'_, '_> {
                     self.doubt(key, "has a key that hosts ignore: it must be spelt \"mcpServers\"")?;
                 }
                 self.entries(servers, scope)?;
+                for (name, _) in json
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, other)| !is_state && entry::is_entry(other))
+                {
+                    self.doubt(
+                        name,
+                        &format!(
+                            "is left out: \"{}\" stands beside \"mcpServers\", and belongs inside it",
+                            mask(name)
+                        ),
+                    )?;
+                }
             }
             (_, Some(servers), _) => self.entries(servers, scope)?,
             _ if is_state || is_settings => {}
@@ -146,10 +156,10 @@ impl Reading<'_, '_> {
             _ => {}
         }
         if is_settings {
-            self.facts.choices.add(Choices::of(json));
+            self.facts.choices.add(Choices::of_settings(json));
         }
         if let Some(project) = self.project(json)? {
-            self.facts.choices.add(Choices::of(project));
+            self.facts.choices.add(Choices::of_project(project));
             self.entries(&project["mcpServers"], Scope::Local)?;
         }
         (self.report)(self.snippet.line, Finding::NoServers).map(|()| true)
@@ -164,15 +174,16 @@ impl Reading<'_, '_> {
         for (name, json) in servers.as_object().into_iter().flatten() {
             let line = self.snippet.line_of(name, &mut place);
             let (server, doubt) = entry::read(name, json, scope, self.facts.host == Some(CLAUDE_CODE));
-            doubt.into_iter().try_for_each(|doubt| (self.report)(line, Finding::doubt(doubt)))?;
+            doubt.into_iter().try_for_each(|doubt| {
+                (self.report)(line, Finding::Doubt(format!("(\"{}\") {doubt}", mask(name))))
+            })?;
             server.into_iter().try_for_each(|server| (self.report)(line, Finding::server(server)))?;
         }
         Ok(())
     }
 
     fn misplaced(&mut self, key: &str, servers: &Value) -> Result<()> {
-        let names =
-            servers.as_object().into_iter().flatten().take(10).map(|(name, _)| crate::redact::mask(name));
+        let names = servers.as_object().into_iter().flatten().take(10).map(|(name, _)| mask(name));
         let names: Vec<_> = names.collect();
         if names.is_empty() {
             return Ok(());
@@ -210,13 +221,9 @@ impl Reading<'_, '_> {
             )?,
             _ => {}
         }
-        // Approvals hold only for the folder that they were given in.
+
         if let (None, Some(other)) = (own, chosen) {
-            self.facts.choices.add(Choices {
-                approved: BTreeSet::new(),
-                approves_all: false,
-                ..Choices::of(other)
-            });
+            self.facts.choices.add(Choices::refusals(other));
             return self.entries(&other["mcpServers"], Scope::Local).map(|()| None);
         }
         Ok(own)
@@ -224,36 +231,5 @@ impl Reading<'_, '_> {
 
     fn doubt(&mut self, key: &str, doubt: &str) -> Result<()> {
         (self.report)(self.snippet.line_of(key, &mut self.snippet.start()), Finding::doubt(doubt))
-    }
-}
-
-impl Choices {
-    fn of(json: &Value) -> Self {
-        let names = |key: &str| {
-            json[key].as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
-        };
-        Self {
-            disabled: names("disabledMcpServers"),
-            rejected: names("disabledMcpjsonServers"),
-            approved: names("enabledMcpjsonServers"),
-            approves_all: json["enableAllProjectMcpServers"] == true,
-            are_complete: false,
-        }
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.disabled.extend(other.disabled);
-        self.rejected.extend(other.rejected);
-        self.approved.extend(other.approved);
-        self.approves_all |= other.approves_all;
-    }
-
-    pub fn is_off(&self, name: &str, scope: Scope) -> bool {
-        self.disabled.contains(name)
-            || matches!(scope, Scope::Project | Scope::Unknown) && self.rejected.contains(name)
-    }
-
-    pub fn lacks_approval(&self, name: &str, scope: Scope) -> bool {
-        self.are_complete && scope == Scope::Project && !self.approves_all && !self.approved.contains(name)
     }
 }

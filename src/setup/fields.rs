@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
+use unicode_width::UnicodeWidthStr;
 
 use super::list::seams::Wrapping;
 use super::paste::{self, Block, Row};
@@ -46,6 +47,8 @@ struct Record<'a> {
     fields: BTreeMap<&'static str, Range<usize>>,
     open: Option<&'static str>,
     width: usize,
+    /// The column at which its latest field began.
+    margin: usize,
 }
 
 /// Gives the parts of `text` that it has dealt with.
@@ -59,8 +62,13 @@ pub fn read(text: &str, report: &mut Report) -> Result<Vec<Range<usize>>> {
         let follows =
             |record: &Record<'_>| !row.is_after_gap && record.open.is_some() && !paste::is_fresh(row.text);
         let is_last = row.text.starts_with("To remove this server");
-        match (&mut record, key_of(row.text)) {
-            (Some(record), key) if name.is_none() && (key.is_some() || is_last || follows(record)) => {
+        // What stands deeper than the fields is a variable or a header, whatever its name.
+        let is_entry = |record: &Record<'_>| {
+            matches!(record.open, Some("environment" | "headers"))
+                && row.width.saturating_sub(row.text.width()) > record.margin
+        };
+        match (key_of(row.text).filter(|_| !record.as_ref().is_some_and(is_entry)), &mut record) {
+            (key, Some(record)) if name.is_none() && (key.is_some() || is_last || follows(record)) => {
                 record.add(&row, key, is_last);
                 continue;
             }
@@ -89,12 +97,22 @@ fn name_in(line: &str) -> Option<&str> {
 impl<'a> Record<'a> {
     fn new(name: &'a str, row: &Row<'_>) -> Self {
         let (block, fields) = Default::default();
-        Self { name, line: row.number, bytes: row.bytes.clone(), block, fields, open: None, width: 0 }
+        Self {
+            name,
+            line: row.number,
+            bytes: row.bytes.clone(),
+            block,
+            fields,
+            open: None,
+            width: 0,
+            margin: 0,
+        }
     }
 
     fn add(&mut self, row: &Row<'_>, key: Option<&'static str>, is_last: bool) {
         self.bytes.end = row.bytes.end;
         self.width = self.width.max(row.width);
+        self.margin = key.map_or(self.margin, |_| row.width.saturating_sub(row.text.width()));
         // A header may have the name of a field, and the first of that name is the real one.
         self.open = match key {
             _ if is_last => Some(""),

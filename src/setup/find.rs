@@ -62,7 +62,7 @@ impl Reader {
     /// Another host's servers do not belong in Claude Code's diagram, so they count only if that has none.
     pub fn read_found(&mut self, found: &Found) -> Vec<PathBuf> {
         let mut used = self.read_each(&found.claude_code);
-        self.choices.are_complete = used.iter().any(|path| path.ends_with(".claude.json"));
+        self.choices.are_complete |= used.iter().any(|path| path.ends_with(".claude.json"));
         if self.names.is_empty() && !self.has_list && !found.other_hosts.is_empty() {
             self.hosts.clear();
             used.extend(self.read_each(&found.other_hosts));

@@ -90,8 +90,15 @@ fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -
 
 fn report_strays(block: &Block, lines: Range<usize>, report: &mut Report) -> Result<()> {
     let is_like_row = |line: &str| head::likeness(line) >= Likeness::Likely || rows::is_terse(line);
-    let mut strays = lines.filter(|line| is_like_row(block.line(*line)));
-    strays.try_for_each(|line| report(block.number(line), Finding::doubt(NO_STATUS)))
+    let doubt = |line: &str| match line {
+        _ if line.starts_with("… +") && line.contains(" lines") => {
+            Some("says that more lines are folded away, so servers may be missing")
+        }
+        _ if line.starts_with("File modified: ") => None,
+        _ => is_like_row(line).then_some(NO_STATUS),
+    };
+    let mut strays = lines.filter_map(|line| Some((block.number(line), doubt(block.line(line))?)));
+    strays.try_for_each(|(number, doubt)| report(number, Finding::doubt(doubt)))
 }
 
 fn doubt(block: &Block, row: &Row, server: &Server) -> Option<&'static str> {

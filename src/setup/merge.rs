@@ -77,11 +77,18 @@ impl Accounts {
         let is_unapproved =
             server.status == Status::Unknown && choices.lacks_approval(&server.name, server.scope);
         let is_untrusted = server.reason.as_ref().is_some_and(|reason| reason.contains("not trusted"));
+        let is_unfamiliar = server.status == Status::Unknown
+            && !is_unlisted
+            && server.reason.as_ref().is_some_and(|reason| Status::worded(reason) != Some(Status::Unknown));
+        if is_unapproved {
+            server.reason.get_or_insert("no approval of it is in the configs".to_owned());
+        }
         let bars = [
             (is_off || any_says(Status::Disabled), "it is disabled or rejected"),
             (is_unapproved || any_says(Status::Pending), "it has not been approved"),
             (is_unlisted, "the list leaves it out, as it does a rejected server"),
             (is_untrusted, "Claude Code does not trust this folder"),
+            (is_unfamiliar, "its status cannot be read, and may forbid that"),
             (server.scope == Scope::Connector, "a connector's sign-in stays with claude.ai"),
             (server.transport == Transport::Sse, "mcplings does not speak the old HTTP+SSE"),
             (server.transport == Transport::Ws, "mcplings does not speak WebSocket"),

@@ -21,6 +21,9 @@ const GLYPHS: [(&str, Status); 4] = [
     ("◯○⊘", Status::Disabled),
 ];
 
+/// What follows the rows in one of the forms.
+const LOCATIONS: &str = "MCP Config locations";
+
 struct Patterns {
     title: Regex,
     group: Regex,
@@ -58,8 +61,10 @@ pub fn read(text: &str, report: &mut Report) -> Result<Vec<Range<usize>>> {
     let mut rows = paste::rows(text).filter(|row| !row.text.is_empty()).peekable();
     while let Some(row) = rows.next() {
         let mut line = without_pointer(row.text).to_owned();
-        let is_foot =
-            line.starts_with(['※', '↑']) || line.contains("for help") || line.contains("to navigate");
+        let is_foot = line.starts_with(['※', '↑'])
+            || line.contains("for help")
+            || line.contains("to navigate")
+            || line.starts_with(LOCATIONS);
         let is_other = row.text.starts_with("```") || line.contains(" - ") || line.ends_with("mcp list");
         if screen.is_none() && !is_other && begins_screen(row.text) {
             screen = Some(Screen { bytes: row.bytes.clone(), scope: Scope::Unknown, claimed: None, rows: 0 });
@@ -135,6 +140,7 @@ fn continues(line: &str, is_group: bool, next: &Row<'_>) -> bool {
     let is_numbered = PATTERNS.numbered.is_match(line) && !PATTERNS.numbered.is_match(next_text);
     !next.is_after_gap
         && !next_text.starts_with('※')
+        && !next_text.starts_with(LOCATIONS)
         && (is_broken || is_numbered || next_text.starts_with('·'))
 }
 
@@ -161,6 +167,7 @@ fn server(line: &str) -> Option<Server> {
             Some((&line[..parting.start()], Status::worded(rest)?, rest))
         })?,
     };
+    let status = if rest.contains("to login") { Status::NeedsAuth } else { status };
     let words = rest.trim_start_matches(|c: char| !c.is_alphabetic()).split(" · ").next().unwrap_or_default();
     let reason = (status == Status::Unknown).then(|| crate::redact::mask(words).into_owned());
     let server = Server::new(name.trim(), String::new());

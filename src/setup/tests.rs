@@ -188,3 +188,49 @@ proptest! {
         prop_assert!(!shown.contains(['Q', 'Z']), "{shown}\n{text}");
     }
 }
+
+#[test]
+fn a_server_lost_to_a_slip_in_editing_is_reported() {
+    for (text, complaint) in [
+        (r#"{"mcpServers": {}, "b": {"command": "b"}}"#, "\"b\" stands beside"),
+        (r#"{"mcpServers": {"a": {"command": "a"}}, "mcpServers": {}}"#, "\"mcpServers\" again"),
+        (r#"{"mcpServers": {"a": {"command": "a"}, "a": {"command": "b"}}}"#, "\"a\" again"),
+        (
+            r#"{"mcpServers": {"a": {"command": "a", "b": {"command": "b"}}}}"#,
+            "(\"a\") has another server inside",
+        ),
+        ("a: npx a - ✔ Connected\n… +3 lines (ctrl+o to expand)", "folded away"),
+    ] {
+        assert!(read(text).warnings.concat().contains(complaint), "{text}");
+    }
+}
+
+#[test]
+fn list_bullets_and_lone_carriage_returns_are_no_part_of_a_name() {
+    assert_eq!(
+        summary("1. a: x - ✔ Connected\n- **b**: y - ✔ Connected"),
+        ["a|x|Connected", "b|y|Connected"]
+    );
+    assert_eq!(summary("a:\r  Scope: User\r  Command: x\r  Headers:\r    URL: secret"), ["a|x|Unknown"]);
+}
+
+#[test]
+fn only_the_user_can_approve_a_projects_server() {
+    let may_start = |project: &str| {
+        let mut reader = Reader::for_project("/shop".into(), true);
+        reader.read(".mcp.json".as_ref(), r#"{"mcpServers": {"a": {"command": "a"}}}"#).unwrap();
+        reader.read("settings.json".as_ref(), r#"{"enableAllProjectMcpServers": true}"#).unwrap();
+        reader
+            .read(
+                ".claude.json".as_ref(),
+                &format!(r#"{{"projects": {{"/shop": {{"enabledMcpjsonServers": {project}}}}}}}"#),
+            )
+            .unwrap();
+        reader.finish().servers[0].launch.is_ok()
+    };
+    assert_eq!(
+        ["[]", r#"["a"]"#, r#"[], "hasTrustDialogAccepted": true"#].map(may_start),
+        [false, true, true]
+    );
+    assert!(read("a: npx a - ⏸ Pending appr").servers[0].launch.is_err());
+}

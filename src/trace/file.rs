@@ -14,6 +14,7 @@ use crate::redact::inert_json;
 const FORMAT: &str = "mcplings-trace";
 const VERSION: u64 = 1;
 pub const MAX_BYTES: usize = 256 * MIB;
+pub const MAX_EVENTS: usize = 1_000_000;
 
 #[derive(Serialize)]
 struct FirstLine<'a> {
@@ -32,8 +33,12 @@ pub fn line(value: &impl Serialize) -> String {
     inert_json(&json).into_owned() + "\n"
 }
 
+pub fn lines(trace: &Trace) -> impl Iterator<Item = String> {
+    std::iter::once(header_line(&trace.header)).chain(trace.events.iter().map(line))
+}
+
 pub fn write(trace: &Trace) -> String {
-    std::iter::once(header_line(&trace.header)).chain(trace.events.iter().map(line)).collect()
+    lines(trace).collect()
 }
 
 /// Whether `text` is meant as a trace rather than a scenario.
@@ -63,6 +68,7 @@ pub fn read(text: &str) -> Result<Trace> {
     let mut trace =
         Trace { header: serde_json::from_value(first).with_context(unreadable)?, events: Vec::new() };
     while let Some((number, line)) = lines.next() {
+        ensure!(trace.events.len() < MAX_EVENTS, "this trace goes past the limit of 1,000,000 events");
         match serde_json::from_str::<Event>(line) {
             Ok(event) => trace.events.push(Event { seq: Seq(trace.events.len() + 1), ..event }),
             Err(error) if error.is_eof() && lines.peek().is_none() => {}

@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::{Event, Http, What};
 use crate::redact::{mask, mask_json, secret_spans};
 
-/// Anything shorter would also be found inside ordinary words.
-const MIN_SECRET_BYTES: usize = 8;
+/// Anything shorter would also be found inside ordinary words. A mere suspect must be longer still.
+const MIN_SECRET_BYTES: usize = 6;
+const MIN_SUSPECT_BYTES: usize = 8;
 
 /// Masks secrets by where they stand, and also wherever one turns up that the server is known to have been given.
 #[derive(Clone, Default)]
@@ -22,13 +23,17 @@ impl Masker {
         let secrets = |text: String| {
             secret_spans(&text).into_iter().map(|span| text[span].to_owned()).collect::<Vec<_>>()
         };
-        Self::of_values(given.into_iter().flat_map(secrets))
+        Self::of(given.into_iter().flat_map(secrets), MIN_SECRET_BYTES)
     }
 
     /// Takes each value as a secret, unless it is short or a path.
     pub fn of_values(values: impl Iterator<Item = String>) -> Self {
+        Self::of(values, MIN_SUSPECT_BYTES)
+    }
+
+    fn of(values: impl Iterator<Item = String>, shortest: usize) -> Self {
         let mut known: Vec<String> =
-            values.filter(|secret| secret.len() >= MIN_SECRET_BYTES && !secret.starts_with('/')).collect();
+            values.filter(|secret| secret.len() >= shortest && !secret.starts_with('/')).collect();
         known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self { known }
     }

@@ -95,8 +95,9 @@ impl Connection {
     async fn post(self, line: Vec<u8>, message: Value, awaited: Option<RequestId>) {
         let head = self.conversation().head_for(&message);
         self.tap.message(Wire { http: Some(head.clone()), ..Wire::new(Side::Client, &line) });
+        let is_broken = Message::parse(&line).is_err();
         let outcome = match (self.courier)(Request { head, body: line }).await {
-            Ok(response) => self.read(response, awaited.as_ref()).await,
+            Ok(response) => self.read(response, awaited.as_ref(), is_broken).await,
             Err(reason) => Err(reason),
         };
         let bad_news = outcome.unwrap_or_else(|reason| {
@@ -113,11 +114,16 @@ impl Connection {
         &self,
         response: Response,
         awaited: Option<&RequestId>,
+        was_broken: bool,
     ) -> Result<Option<Incoming>, String> {
         let Response { head, body } = response;
         let status = head.status.unwrap_or_default();
         self.conversation().saw_head(&head);
-        let answers = |line: &[u8]| matches!(Message::parse(line), Ok(Message::Response { id, .. }) if id.is_some() && id.as_ref() == awaited);
+        // The refusal of a line that could not be read may have no id.
+        let answers = |line: &[u8]| match Message::parse(line) {
+            Ok(Message::Response { id, .. }) => was_broken || id.is_some() && id.as_ref() == awaited,
+            _ => false,
+        };
         if is_event_stream(&head) {
             return self.follow(Response { head, body }, answers).await.map(|()| None);
         }

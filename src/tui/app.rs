@@ -33,6 +33,11 @@ impl App {
         !self.stack.is_empty()
     }
 
+    /// Each screen gets to save what it holds.
+    pub fn quit(&mut self) {
+        self.stack.drain(..).for_each(|mut screen| screen.close(&mut self.context));
+    }
+
     pub fn wake_in(&self) -> Option<Duration> {
         self.stack.last()?.wake_in()
     }
@@ -74,10 +79,7 @@ impl App {
                 self.context.look.ascii,
                 screen.legend(),
             ))),
-            (_, Some(Action::Quit)) => {
-                self.stack.drain(..).for_each(|mut screen| screen.close(&mut self.context));
-                return;
-            }
+            (_, Some(Action::Quit)) => return self.quit(),
             (_, Some(Action::Glossary)) => activity::open(&Activity::Glossary, &self.context),
             (_, Some(Action::Symptoms)) => activity::open(&Activity::Symptoms, &self.context),
             (_, Some(Action::Flowchart)) => activity::open(&Activity::Flowchart, &self.context),

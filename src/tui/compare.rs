@@ -58,7 +58,7 @@ impl Screen for Compare {
 
         let (flow, at) = comparison.either(pair);
         let mut narration = paragraph(
-            &format!("`{}` {}", flow.revision(), flow.narration(at)),
+            &format!("`{}` {}", flow.revision(), flow.narration_elsewhere(at)),
             Tone::Plain,
             columns.min(100),
         );

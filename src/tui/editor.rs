@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::{Event, KeyCode, KeyModifiers};
 use ratatui_textarea::{CursorMove, TextArea};
 
 use super::screen::Context;
@@ -71,10 +71,14 @@ impl Editor {
                 self.area.insert_str(format!("\n{}", " ".repeat(indent)))
             }
             Event::Key(key)
-                if key.code == KeyCode::Char('z')
-                    && key.modifiers.contains(crossterm::event::KeyModifiers::CONTROL) =>
+                if key.code == KeyCode::Char('z') && key.modifiers.contains(KeyModifiers::CONTROL) =>
             {
                 self.area.undo()
+            }
+            Event::Key(key)
+                if key.code == KeyCode::Char('u') && key.modifiers.contains(KeyModifiers::CONTROL) =>
+            {
+                self.area.delete_line_by_head()
             }
             // A selection would be invisible here, so Shift does not start one.
             Event::Key(key) => self.area.input(ratatui_textarea::Input { shift: false, ..(*key).into() }),

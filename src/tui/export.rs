@@ -1,5 +1,6 @@
 //! Saves a flow as a file.
 
+use std::io::Write;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -53,7 +54,7 @@ impl Screen for Export {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Result<Go> {
-        let content = |extension: &str| {
+        let content = |extension: &str, out: &mut dyn Write| {
             let format = match extension {
                 "html" => Format::Html,
                 "md" => Format::Markdown,
@@ -62,7 +63,7 @@ impl Screen for Export {
                 "jsonl" => Format::Jsonl,
                 _ => Format::Text,
             };
-            export(&self.flow, &self.steps, format, Look { color: false, ..context.look }, 80)
+            export(&self.flow, &self.steps, format, (Look { color: false, ..context.look }, 80), out)
         };
         match action {
             Action::Leave => return Ok(Go::Leave),

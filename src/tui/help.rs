@@ -8,38 +8,44 @@ use super::scroll::Scroll;
 use crate::render::ink::{Line, Tone};
 
 pub struct Help {
-    lines: Vec<Line>,
+    /// The keys, and what they do.
+    rows: Vec<(Line, Line)>,
+    legend: Vec<Line>,
     scroll: Scroll,
 }
 
 impl Help {
     pub fn new(offers: &[Offer], typing: bool, ascii: bool, legend: Vec<Line>) -> Self {
         let row = |offer: &Offer| {
-            Line::of(offer.action.key_names(typing, ascii).join(" "), Tone::Strong)
-                .fit(21)
-                .with(offer.help, Tone::Plain)
+            (
+                Line::of(offer.action.key_names(typing, ascii).join(" "), Tone::Strong).fit(21),
+                Line::plain(offer.help),
+            )
         };
-        let mut lines: Vec<Line> = offers.iter().map(row).collect();
-        lines.extend((!legend.is_empty()).then(Line::default));
-        lines.extend(legend);
-        Self { lines, scroll: Scroll::default() }
+        Self { rows: offers.iter().map(row).collect(), legend, scroll: Scroll::default() }
     }
 }
 
 impl Screen for Help {
     fn view(&mut self, size: Size, _: &Context) -> Vec<Line> {
         let mut lines = vec![Line::of("Keys that work here", Tone::Heading), Line::default()];
-        lines.extend(self.scroll.window(self.lines.clone(), size.rows - 3));
+        let mut body: Vec<Line> =
+            self.rows.iter().flat_map(|(keys, help)| help.hang(keys, size.columns)).collect();
+        body.extend((!self.legend.is_empty()).then(Line::default));
+        body.extend(self.legend.iter().flat_map(|line| line.wrap(size.columns)));
+        lines.extend(self.scroll.window(body, size.rows - 3));
         lines.push(self.scroll.rule(size.columns));
         lines
     }
 
     fn offers(&self, _: &Context) -> Offers {
-        self.scroll.offer(Offers::default().add(Action::Leave, "close", "Close").add(
-            Action::Help,
-            "",
-            "Close",
-        ))
+        self.scroll.offer_pages(
+            self.scroll.offer(Offers::default().add(Action::Leave, "close", "Close").add(
+                Action::Help,
+                "",
+                "Close",
+            )),
+        )
     }
 
     fn act(&mut self, action: Action, _: &mut Context) -> Result<Go> {

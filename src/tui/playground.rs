@@ -16,7 +16,7 @@ use super::menu::{Menu, Row};
 use super::screen::{Context, Go, Screen, Size};
 use super::viewer::Viewer;
 use crate::live::Target;
-use crate::playground::{Seat, Session};
+use crate::playground::{Seat, Session, Standing};
 use crate::render::flow::{Flow, counted, detail};
 use crate::render::ink::{Line, Tone, paragraph};
 
@@ -76,9 +76,9 @@ fn while_waiting() -> Offers {
 
 fn server_row(session: &Session, seat: usize, columns: usize) -> Line {
     let name = session.seats[seat].name();
-    let status = match session.status(seat) {
-        _ if session.is_busy() && session.offerings.is_empty() => Line::of("○ starting", Tone::Faint),
-        Some((status, ..)) => detail::status_line(status, ""),
+    let status = match &session.standings[seat] {
+        None if session.is_busy() => Line::of("○ starting", Tone::Faint),
+        Some(standing) => detail::status_line(standing.status, ""),
         None => Line::of("○ not started", Tone::Faint),
     };
     let tools = session
@@ -117,16 +117,15 @@ impl Screen for Playground {
         let mut lines = vec![title("Try it yourself"), place, Line::default()];
         lines.extend(self.menu.view(rows, size.rows - 7));
         lines.push(self.menu.scroll.rule(size.columns));
-        let trouble = |seat: usize| {
-            session.status(seat).map(|(_, detail, _)| detail).filter(|detail| !detail.is_empty())
-        };
+        let trouble =
+            |seat: usize| session.standings[seat].as_ref().and_then(|standing| standing.trouble.clone());
         let about = match self.seat() {
             _ if session.is_busy() => return [lines, vec![waiting(&session)]].concat(),
             None => ROLES[self.menu.selected].1.to_owned(),
             Some(seat) => match (trouble(seat), &session.seats[seat]) {
-                (Some(detail), _) => format!("The host says: {detail}. `w` shows how it went."),
+                (Some(detail), _) => detail,
                 (None, Seat::Real(_)) => {
-                    "Enter starts it again, as you would after changing its code.".to_owned()
+                    "Enter connects afresh, as you would after changing its code.".to_owned()
                 }
                 (None, Seat::Teaching(stand)) => format!(
                     "Enter turns a fault on. {}",
@@ -147,13 +146,15 @@ impl Screen for Playground {
         let (word, has_guards) = match seat {
             None => ("open", false),
             Some(Seat::Real(_)) => ("restart", false),
-            Some(Seat::Teaching(stand)) => ("fault", stand.backend.kind.without_guards().is_some()),
+            Some(Seat::Teaching(stand)) => {
+                ("fault or restart", stand.backend.kind.without_guards().is_some())
+            }
         };
         self.menu
             .offer(Offers::default().add(Action::Choose, word, "Open what is selected"))
             .when(has_guards, Action::Mark, "guards", "Turn this server's guards off, or on")
             .when(
-                self.seat().is_some_and(|seat| session.status(seat).is_some()),
+                self.seat().is_some_and(|seat| session.standings[seat].is_some()),
                 Action::Watch,
                 "watch",
                 "Step through this server's latest start",
@@ -181,7 +182,7 @@ impl Screen for Playground {
                 session.restart(seat, !stand.guarded, stand.faults.first().map(|fault| fault.kind))
             }
             (Action::Watch, Some((seat, server))) => {
-                let start = session.status(seat).map_or(0, |(.., start)| start);
+                let start = session.standings[seat].as_ref().map_or(0, |standing| standing.start);
                 return Ok(Go::open(Viewer::of_trace(session.since(start, Some(&server.name())).0)?));
             }
             (other, _) => self.menu.act(other),
@@ -193,8 +194,20 @@ impl Screen for Playground {
         wake_in(&self.session)
     }
 
-    fn tick(&mut self, _: &mut Context) -> Result<Go> {
-        self.session.borrow_mut().poll();
+    fn tick(&mut self, context: &mut Context) -> Result<Go> {
+        let mut session = self.session.borrow_mut();
+        if session.poll() {
+            let is_down = |standing: &Option<Standing>| {
+                standing.as_ref().is_some_and(|standing| standing.trouble.is_some())
+            };
+            match self.seat() {
+                Some(seat) if !is_down(&session.standings[seat]) => {
+                    context.notice = Some(Line::of("✔ ", Tone::Good).with("Connected afresh.", Tone::Plain))
+                }
+                None if session.standings.iter().all(is_down) => self.menu.selected = ROLES.len(),
+                _ => {}
+            }
+        }
         Ok(Go::Stay)
     }
 }

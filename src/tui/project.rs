@@ -2,6 +2,7 @@
 
 mod view;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ pub struct Project {
     scroll: Scroll,
     /// Never drawn, since it may hold secrets.
     pasted: String,
+    /// It came as one paste, so Enter is no part of it.
+    is_whole: bool,
     setup: Setup,
     /// The flows on offer at this step, and what was picked for each of the two requests.
     flows: Vec<Choice>,
@@ -70,6 +73,7 @@ impl Project {
             menu: Menu::default(),
             scroll: Scroll::default(),
             pasted: String::new(),
+            is_whole: false,
             setup: Setup::default(),
             flows: Vec::new(),
             picked: Default::default(),
@@ -96,9 +100,7 @@ impl Project {
     fn read(&mut self, context: &Context) -> Result<Step> {
         let mut reader = Reader::for_project(context.folder.clone(), false);
         match (&self.step, self.menu.selected) {
-            (Step::Paste, _) => {
-                reader.read(Path::new("the pasted text"), &std::mem::take(&mut self.pasted))?
-            }
+            (Step::Paste, _) => reader.read(Path::new("the pasted text"), &self.pasted)?,
             (_, 0) => return Ok(Step::Paste),
             (_, 1) => ensure!(
                 !reader.read_found(&context.configs).is_empty(),
@@ -106,7 +108,8 @@ impl Project {
             ),
             _ => reader = self.task.sample()?,
         }
-        (self.setup, self.picked) = (reader.finish(), Default::default());
+        (self.setup, self.picked, self.pasted, self.is_whole) =
+            (reader.finish(), Default::default(), String::new(), false);
         Ok(Step::Diagram)
     }
 
@@ -115,8 +118,9 @@ impl Project {
         let examples =
             Requests { traced: Vec::from_iter(&traced), cross_server: Vec::from_iter(&cross_server) };
         let document = report(&self.setup, &examples, &self.answers.each_ref().map(Editor::text));
-        let content =
-            |extension: &str| if extension == "html" { document.html() } else { document.markdown() };
+        let content = |extension: &str, out: &mut dyn Write| {
+            out.write_all(if extension == "html" { document.html() } else { document.markdown() }.as_bytes())
+        };
         let Some(path) = self.saver.save(context, content)? else { return Ok(Step::Save) };
         let verdict = checker::report::grade(&document.markdown());
         context
@@ -217,12 +221,14 @@ impl Screen for Project {
         let go_on = |word: &'static str| Offers::default().add(Action::Choose, word, "Go on");
         let offers = match self.step {
             Step::Source => return self.menu.offer(go_on("choose")),
-            Step::Paste => Offers::default().when(
-                !self.pasted.is_empty(),
-                Action::Submit,
-                "read it",
-                "Read what was pasted",
-            ),
+            Step::Paste => {
+                Offers::default().when(self.is_whole, Action::Choose, "read it", "Read what was pasted").when(
+                    !self.pasted.is_empty(),
+                    Action::Submit,
+                    if self.is_whole { "" } else { "read it" },
+                    "Read what was pasted",
+                )
+            }
             Step::Diagram => self.scroll.offer_pages(self.scroll.offer(go_on("go on"))),
             Step::Request(_) => self.menu.offer(go_on("choose")),
             Step::Question(_) => Offers::default().add(Action::Submit, "go on", "Go on").add(
@@ -264,13 +270,13 @@ impl Screen for Project {
             (Step::Source | Step::Paste, Event::Paste(text)) => {
                 ensure!(self.pasted.len() + text.len() < TEXT_LIMIT, "that is past the limit of 64 MiB");
                 self.pasted += &(crate::input::with_line_feeds(text) + "\n");
-                self.step = Step::Paste;
+                (self.step, self.is_whole) = (Step::Paste, true);
             }
             // A terminal without bracketed paste types the text instead.
             (Step::Paste, Event::Key(key)) => match key.code {
                 KeyCode::Char(c) => self.pasted.push(c),
                 KeyCode::Enter => self.pasted.push('\n'),
-                KeyCode::Backspace => self.pasted.clear(),
+                KeyCode::Backspace => (self.pasted, self.is_whole) = (String::new(), false),
                 _ => {}
             },
             (Step::Question(n), _) => self.unsaved |= self.answers[*n].input(event),

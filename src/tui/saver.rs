@@ -1,6 +1,8 @@
 //! Saving something in the working folder: a choice of formats, and a file name.
 
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use crossterm::event::Event;
@@ -27,11 +29,7 @@ impl Saver {
         let stem = stem.to_lowercase();
         let words: Vec<&str> =
             stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6).collect();
-        let name = Editor::field(&format!(
-            "{}.{}",
-            if words.is_empty() { "flow".to_owned() } else { words.join("-") },
-            formats[0].0
-        ));
+        let name = Editor::field(&if words.is_empty() { "flow".to_owned() } else { words.join("-") });
         Self { formats, menu: Menu::over(formats.len(), 0), name, warned: false }
     }
 
@@ -40,9 +38,16 @@ impl Saver {
             Row::Item(vec![Line::of(format!(".{extension:<7}"), Tone::Code).with(about, Tone::Plain)])
         };
         let mut lines = self.menu.view(self.formats.iter().map(row).collect(), self.formats.len());
+        let ending = if self.stem() == self.name.text().trim() {
+            format!(".{}", self.formats[self.menu.selected].0)
+        } else {
+            String::new()
+        };
         lines.extend([
             Line::default(),
-            Line::of("  File    ", Tone::Faint).then(&self.name.line(columns - 10, true)),
+            Line::of("  File    ", Tone::Faint)
+                .then(&self.name.line(columns - 17, true))
+                .with(ending, Tone::Code),
             Line::of(format!("  Folder  {}", context.folder.display()), Tone::Faint),
             Line::default(),
         ]);
@@ -61,13 +66,12 @@ impl Saver {
             .when(below, Action::Down, "format", "The format below")
     }
 
-    /// The format and the name's extension follow each other.
     pub fn act(&mut self, action: Action) {
         self.menu.act(action);
-        let name = Path::new(&self.name.text()).with_extension(self.formats[self.menu.selected].0);
-        (self.name, self.warned) = (Editor::field(&name.to_string_lossy()), false);
+        (self.name, self.warned) = (Editor::field(&self.stem()), false);
     }
 
+    /// An extension that is typed picks its format.
     pub fn input(&mut self, event: &Event) {
         self.warned &= !self.name.input(event);
         let name = self.name.text().to_lowercase();
@@ -75,20 +79,32 @@ impl Saver {
         self.menu.selected = named.unwrap_or(self.menu.selected);
     }
 
-    /// `content` is given the format's extension. There is no path if the user must agree first.
+    /// The name without an extension of ours.
+    fn stem(&self) -> String {
+        let name = self.name.text();
+        let ours = |(_, typed): &(&str, &str)| {
+            self.formats.iter().any(|(extension, _)| extension.eq_ignore_ascii_case(typed))
+        };
+        name.trim().rsplit_once('.').filter(ours).map_or(name.trim(), |(stem, _)| stem).to_owned()
+    }
+
+    /// `write` is given the format's extension. There is no path if the user must agree first.
     pub fn save(
         &mut self,
         context: &Context,
-        content: impl FnOnce(&str) -> String,
+        write: impl FnOnce(&str, &mut dyn Write) -> io::Result<()>,
     ) -> Result<Option<PathBuf>> {
-        let name = self.name.text();
-        ensure!(!name.trim().is_empty(), "the file needs a name");
-        let path = context.folder.join(name.trim());
+        ensure!(!self.stem().is_empty(), "the file needs a name");
+        let path = context.folder.join(format!("{}.{}", self.stem(), self.formats[self.menu.selected].0));
         if path.exists() && !std::mem::replace(&mut self.warned, true) {
             return Ok(None);
         }
         self.warned = false;
-        std::fs::write(&path, content(self.formats[self.menu.selected].0))
+        File::create(&path)
+            .map(BufWriter::new)
+            .and_then(|mut file| {
+                write(self.formats[self.menu.selected].0, &mut file).and_then(|()| file.flush())
+            })
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Some(path))
     }

@@ -1,6 +1,7 @@
 //! Takes over the terminal, runs the loop, and gives the terminal back whatever happens.
 
 use std::io::{Write, stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
@@ -14,16 +15,26 @@ use super::app::App;
 const WHEEL_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const WHEEL_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 
-pub fn run(mut app: App) -> Result<()> {
+/// Sees to it that a panic or a signal gives the terminal back, and ends every child.
+pub fn prepare() -> Result<()> {
+    static IS_PREPARED: AtomicBool = AtomicBool::new(false);
+    if IS_PREPARED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let earlier_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         give_back();
         earlier_hook(panic);
     }));
-    crate::signals::on_termination(give_back)?;
+    Ok(crate::signals::on_termination(give_back)?)
+}
+
+pub fn run(mut app: App) -> Result<()> {
+    prepare()?;
     let outcome =
         enter().and_then(|()| event_loop(&mut Terminal::new(CrosstermBackend::new(stdout()))?, &mut app));
     give_back();
+    app.quit();
     outcome
 }
 

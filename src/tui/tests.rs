@@ -2,6 +2,7 @@
 
 mod classroom;
 mod course;
+mod monkey;
 mod playground;
 mod project;
 mod viewer;

@@ -62,5 +62,28 @@ fn every_command_of_the_class_plan_runs() {
     let commands = plan
         .split('`')
         .filter(|code| code.starts_with("mcplings play ") || code.starts_with("mcplings validate"));
-    assert!(commands.map(|command| home.ok(&command.split(' ').skip(1).collect::<Vec<_>>())).count() >= 5);
+    let outputs: Vec<String> =
+        commands.map(|command| home.ok(&command.split(' ').skip(1).collect::<Vec<_>>())).collect();
+    assert!(outputs.len() >= 5);
+}
+
+#[test]
+fn a_slip_in_a_course_is_one_problem_with_a_suggestion() {
+    let home = Home::new();
+    for file in ["lessons/our-class.md", "exercises/who-failed.toml", "scenarios/find-the-deadline.toml"] {
+        let text = std::fs::read_to_string(in_repository(&format!("examples/course/{file}"))).unwrap();
+        home.write(
+            &format!("mine/{}", file.replace("lessons", "Lessons")),
+            text.replacen("why =", "wy =", 1),
+        );
+    }
+    let report = home.exits(1, &["validate", "mine"]);
+    assert!(
+        report.contains("did you mean `why`?")
+            && report.contains("1 lesson,")
+            && report.contains(": 1 problem"),
+        "{report}"
+    );
+    home.write("mine/exercise/other.toml", "");
+    assert!(home.exits(2, &["validate", "mine"]).contains("must be named exercises"));
 }

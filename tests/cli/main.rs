@@ -4,6 +4,7 @@ mod course;
 mod diagram;
 mod doctor;
 mod export;
+mod limits;
 mod play;
 mod record;
 mod report;

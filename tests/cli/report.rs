@@ -78,3 +78,12 @@ fn an_existing_report_is_kept_unless_forced() {
     home.ok(&["report", "list.txt", "-o", "setup.md", "--force"]);
     assert!(home.read("setup.md").starts_with("# My MCP setup"));
 }
+
+#[test]
+fn a_diagram_replaces_neither_a_report_nor_its_own_input() {
+    let home = home();
+    home.ok(&["report", "list.txt", "-o", "setup.md"]);
+    assert!(home.exits(2, &["diagram", "list.txt", "-o", "setup.md"]).contains("is a report"));
+    assert!(home.exits(2, &["diagram", "list.txt", "-o", "./list.txt"]).contains("one of the inputs"));
+    assert_eq!(home.read("list.txt"), LIST);
+}

@@ -169,3 +169,29 @@ fn the_playground_calls_a_real_server() {
         .shows("success");
     assert!(terminal.press("\r").shows("step 1 of 6").press("q").ends_restored());
 }
+
+#[test]
+fn a_lost_terminal_ends_the_app_and_its_server() {
+    let home = Home::new();
+    let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(["playground", "--", "sh", "-c", "echo $$ > pid; exec sleep 600"]);
+    command.cwd(home.path());
+    ["HOME", "MCPLINGS_HOME"].iter().for_each(|name| command.env(name, home.path()));
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    wait_until(|| home.path().join("pid").exists() && home.read("pid").ends_with('\n'));
+    drop(pair);
+    wait_until(|| child.try_wait().unwrap().is_some() && !is_running(home.read("pid").trim()));
+}
+
+#[test]
+fn sigterm_leaves_progress_whole() {
+    let home = Home::new();
+    Terminal::start(&home, &[], &[])
+        .shows("q quit")
+        .press("\rl")
+        .shows("page 2 of")
+        .signal("TERM")
+        .ends_restored();
+    assert!(home.ok(&["progress", "export"]).contains("\"place\": 1"));
+}

@@ -115,7 +115,10 @@ pub fn grade(text: &str) -> Verdict {
     section(REFLECTION, "reflection ", &unanswered);
     match lacks.len() {
         0 => Verdict::right("Every section is there, and the diagram covers the inventory."),
-        _ => Verdict::wrong(format!("The report is not complete yet.\n{}", lacks.join("\n"))),
+        _ => Verdict::wrong(format!(
+            "The report is not complete yet. Replace each \"{BLANK})\", brackets and all.\n{}",
+            lacks.join("\n")
+        )),
     }
 }
 
@@ -155,7 +158,15 @@ fn words(html: &str) -> String {
 }
 
 fn is_blank(html: &str) -> bool {
-    PATTERNS.blank.replace_all(&plain(html), "").trim().is_empty()
+    matches!(
+        PATTERNS
+            .blank
+            .replace_all(&plain(html), "")
+            .trim_matches([' ', '\n', '.', '…', ':'])
+            .to_lowercase()
+            .as_str(),
+        "" | "todo" | "tbd"
+    )
 }
 
 fn rows(html: &str) -> impl Iterator<Item = Vec<&str>> {
@@ -183,7 +194,8 @@ fn blanks(html: &str) -> Vec<String> {
 fn unanswered(html: &str) -> Vec<String> {
     let answers = sections(html);
     let lack = |question: &str| match answers.iter().find(|answer| answer.title.contains(&words(question))) {
-        Some(answer) => is_blank(answer.body).then(|| format!("\"{question}\" has no answer.")),
+        Some(answer) => (is_blank(answer.body) && answer.title.ends_with(&words(question)))
+            .then(|| format!("\"{question}\" has no answer.")),
         None => Some(format!("the heading \"{question}\" is missing.")),
     };
     QUESTIONS.into_iter().filter_map(lack).collect()

@@ -1,10 +1,10 @@
 //! Openings that fail, or that take too long.
 
-use crate::diagnosis::Hit;
 use crate::diagnosis::catalog::*;
 use crate::diagnosis::connection::Connection;
+use crate::diagnosis::{Hit, Role};
 use crate::protocol::{self, Revision, code};
-use crate::trace::{Phase, What};
+use crate::trace::{Phase, Side, What};
 
 const SLOW_START_MS: u64 = 10_000;
 
@@ -80,7 +80,9 @@ fn slow(connection: &Connection<'_>) -> Option<Hit> {
         .exchanges()
         .next()
         .filter(|first| connection.closing().is_none_or(|closed| first.reply < closed))?;
-    let waited = connection.ms_between(*connection.own.first()?, first.reply);
+    let (asked, ..) =
+        connection.sent_by(Side::Client).find(|(.., role)| matches!(role, Role::Request { .. }))?;
+    let waited = connection.ms_between(asked, first.reply);
     let evidence = format!("its first reply came after {:.1} s", waited as f64 / 1000.0);
     (waited > SLOW_START_MS && protocol::is_opening(first.method)).then_some((
         &SLOW_START,

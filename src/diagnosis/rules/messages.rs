@@ -1,5 +1,7 @@
 //! Messages that can be read, but break the rules of the conversation.
 
+use std::collections::BTreeSet;
+
 use super::framing::is_length_header;
 use crate::diagnosis::catalog::*;
 use crate::diagnosis::connection::Connection;
@@ -8,11 +10,17 @@ use crate::protocol::{self, meta, shape};
 use crate::trace::{Outcome, Side};
 
 pub fn check(connection: &Connection<'_>) -> Vec<Hit> {
-    let mut hits: Vec<Hit> =
-        [unpaired(connection), from_client(connection), premature(connection), backwards(connection)]
-            .into_iter()
-            .flatten()
-            .collect();
+    let mut hits: Vec<Hit> = [
+        unpaired(connection),
+        from_client(connection),
+        premature(connection),
+        unfinished(connection),
+        reused_id(connection),
+        backwards(connection),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     for exchange in connection.exchanges().filter(|exchange| exchange.code.is_none()) {
         let revision = connection.readings[exchange.reply].revision;
         let stateless = !revision.has().handshake && exchange.method != "initialize";
@@ -88,6 +96,33 @@ fn premature(connection: &Connection<'_>) -> Option<Hit> {
         at,
         format!("{} was sent on a connection that had not been opened", role.method()),
     ))
+}
+
+fn unfinished(connection: &Connection<'_>) -> Option<Hit> {
+    let opening = connection.opening().filter(|opening| opening.method == "initialize")?;
+    let later = connection.sent_by(Side::Client).filter(|(at, ..)| *at > opening.request);
+    let (at, _, role) = later.take_while(|(.., role)| role.method() != "notifications/initialized").find(
+        |(_, wire, role)| {
+            matches!(role, Role::Request { .. })
+                && role.method() != "ping"
+                && !wire.raw.contains(meta::VERSION)
+        },
+    )?;
+    Some((&UNFINISHED_HANDSHAKE, at, format!("{} came before notifications/initialized", role.method())))
+}
+
+/// Only in the handshake era must an id stay unused after its reply.
+fn reused_id(connection: &Connection<'_>) -> Option<Hit> {
+    let mut seen = BTreeSet::new();
+    let mut session = connection.sent_by(Side::Client).skip_while(|(.., role)| role.method() != "initialize");
+    session.find_map(|(at, _, role)| match role {
+        Role::Request { id, method, .. }
+            if connection.readings[at].revision.has().handshake && !seen.insert(id) =>
+        {
+            Some((&REUSED_ID, at, format!("{method} has the id {id}, as an earlier request did")))
+        }
+        _ => None,
+    })
 }
 
 fn backwards(connection: &Connection<'_>) -> Option<Hit> {

@@ -55,7 +55,11 @@ fn assigned(text: &str, at: usize, is_equals: bool, kind: Kind) -> Option<Range<
         (false, _) if before.ends_with(['/', ':']) => false,
         (false, Secrecy::Secret) if kind == Kind::Content => among("authorization cookie x-api-key", name),
         (false, Secrecy::Secret) => !among("token credential credentials", name),
-        (false, _) => is_header || name.contains(['-', '_']),
+        (false, _) => {
+            is_header
+                || ["API ", "api "].iter().any(|word| before.ends_with(word))
+                || name.contains(['-', '_'])
+        }
     };
     if !is_setting && !could_be_credential(glimpse(&text[start..])) {
         return None;
@@ -82,14 +86,22 @@ fn is_header_flag(text: &str) -> bool {
 
 /// Values after a flag, after `Bearer`, and after a word such as "key" in a sentence.
 pub fn after_words(text: &str, kind: Kind, spans: &mut Vec<Range<usize>>) {
-    let (mut earlier, mut previous, mut done) = ("", "", 0);
+    let (mut earlier, mut previous, mut done, mut has_login) = ("", "", 0, false);
     for (at, word) in pieces(text, char::is_whitespace) {
+        // After a user's name, `-p` is the password, as with mysql. Otherwise it is more likely a port or a package.
+        has_login |= kind == Kind::Setting
+            && (earlier == "-u" && previous.chars().all(char::is_alphabetic) || previous == "sshpass");
+        if let Some(glued) = word.strip_prefix("-p").filter(|glued| has_login && !glued.is_empty()) {
+            spans.push(secret_part(text, value_at(text, at + word.len() - glued.len(), &[])));
+        }
         if at >= done && !previous.is_empty() {
             let value = if matches!(previous, "-u" | "--user") {
                 let password = word.split_once(':').map(|(user, _)| at + user.len() + 1);
                 password.filter(|_| could_be_login(word)).map(|start| value_at(text, start, &[]))
             } else {
-                is_announced(earlier, previous, word, kind).then(|| value_at(text, at, &[]))
+                (has_login && previous == "-p" && !word.starts_with('-')
+                    || is_announced(earlier, previous, word, kind))
+                .then(|| value_at(text, at, &[]))
             };
             if let Some(value) = value {
                 done = value.end;
@@ -116,7 +128,7 @@ fn is_announced(earlier: &str, previous: &str, word: &str, kind: Kind) -> bool {
             Secrecy::Doubtful => kind == Kind::Setting || could_be_credential(value),
             Secrecy::Open => {
                 let is_short = kind == Kind::Setting && among("-k -p -t -a", previous);
-                is_short && could_be_credential(value) && !value.contains(['/', '.'])
+                is_short && (previous == "-k" || could_be_credential(value)) && !value.contains(['/', '.'])
             }
         };
     }
@@ -129,7 +141,7 @@ fn is_announced(earlier: &str, previous: &str, word: &str, kind: Kind) -> bool {
         return secrecy(name) != Secrecy::Open;
     }
     // A name in capitals is followed by the next argument, as in `docker run -e TOKEN image2`.
-    let name = if among("is was", name) { earlier } else { name };
+    let name = if among("is was", name) || among("provided: given:", previous) { earlier } else { name };
     let is_noun = !name.contains(['_', '.']) && earlier != "-e";
     let least = if kind == Kind::Setting { Secrecy::Doubtful } else { Secrecy::Secret };
     is_noun && could_be_credential(value) && !value.contains(['/', '=']) && secrecy(name) >= least

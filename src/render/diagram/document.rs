@@ -18,13 +18,24 @@ pub fn document(setup: &Setup) -> Document {
         ]);
         document.blocks.extend(setup.servers.iter().flat_map(section));
     }
+    document.blocks.extend(warnings(setup));
     document
+}
+
+pub fn warnings(setup: &Setup) -> Vec<Block> {
+    if setup.warnings.is_empty() {
+        return Vec::new();
+    }
+    vec![
+        Block::prose("Not all of the input could be read:"),
+        Block::List(setup.warnings.iter().map(Line::plain).collect()),
+    ]
 }
 
 /// The picture, below the sentence that explains it.
 pub fn figure(setup: &Setup) -> [Block; 2] {
     let caption = match setup.servers.len() {
-        0 => format!("No MCP servers are configured. Add one: `{HOW_TO_ADD}`"),
+        0 => format!("No MCP servers were found. Add one: `{HOW_TO_ADD}`"),
         count => format!(
             "{} with {}. {}",
             setup.host.unwrap_or("A host"),

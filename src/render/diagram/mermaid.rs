@@ -1,7 +1,7 @@
 //! The diagram as a Mermaid flowchart.
 
 use super::card::{self, Room};
-use super::{Badge, HOW_TO_ADD, Link, badge, host_label, transport_label};
+use super::{Badge, Link, badge, host_label, transport_label};
 use crate::render::ink::{Line, Tone};
 use crate::render::mermaid::{MAX_BYTES, label};
 use crate::setup::{Server, Setup};
@@ -24,7 +24,7 @@ fn chart(setup: &Setup, tools: Option<usize>) -> String {
     chart += &format!("  subgraph host[\"{}\"]\n", host_label(setup));
     chart.extend((1..=setup.servers.len()).map(|n| format!("    c{n}(\"Client {n}\")\n")));
     if setup.servers.is_empty() {
-        chart += &format!("    none(\"No MCP servers are configured. Add one:<br>{}\")\n", label(HOW_TO_ADD));
+        chart += "    none(\"no clients yet: claude mcp add makes one\")\n";
     }
     chart += "  end\n";
     for (n, server) in (1..).zip(&setup.servers) {

@@ -63,7 +63,7 @@ pub fn svg(setup: &Setup) -> Drawing {
             (host_x + host_width / 2, TOP + PADDING),
             Line::of("no clients yet", Tone::Faint),
         );
-        vec![Line::plain("No MCP servers are configured. Add one:"), Line::of(HOW_TO_ADD, Tone::Code)]
+        vec![Line::plain("No MCP servers were found. Add one:"), Line::of(HOW_TO_ADD, Tone::Code)]
     } else {
         [card::tally(servers, (width - 2 * MARGIN) / COLUMN), vec![Line::of(LESSON, Tone::Faint)]].concat()
     };

@@ -54,7 +54,7 @@ fn host_alone(setup: &Setup, columns: usize) -> Vec<Line> {
     let host = Host::new(setup, true);
     let mut lines = vec![host.top(), host.wall(""), host.wall("    no clients yet"), host.wall("")];
     lines.extend([host.bottom(), Line::default()]);
-    let advice = "No MCP servers are configured. Add one, and draw again:";
+    let advice = "No MCP servers were found. Add one, and draw again:";
     lines.extend(paragraph(advice, Tone::Plain, columns));
     for command in [HOW_TO_ADD, "claude mcp list | mcplings diagram"] {
         lines.extend(Line::of(command, Tone::Code).hang(&Line::blank(2), columns));

@@ -5,34 +5,36 @@ use crate::render::ink::{Line, Tone};
 
 impl Document {
     pub fn markdown(&self) -> String {
-        let blocks: Vec<String> = self.blocks.iter().map(block).collect();
+        let blocks: Vec<String> = self.blocks.iter().map(Block::markdown).collect();
         format!("# {}\n\n{}\n", escaped(&self.title), blocks.join("\n\n"))
     }
 }
 
-fn block(block: &Block) -> String {
-    let joined =
-        |lines: &[Line], each: fn(&Line) -> String| lines.iter().map(each).collect::<Vec<_>>().join("\n");
-    match block {
-        Block::Heading(level, line) => format!("{} {}", "#".repeat(*level), inline(line, false)),
-        Block::Paragraph(line) => inline(line, false),
-        Block::List(lines) => joined(lines, |line| format!("- {}", inline(line, false))),
-        Block::Table(head, rows) => {
-            let row = |cells: &Vec<Line>| {
+impl Block {
+    pub fn markdown(&self) -> String {
+        let joined =
+            |lines: &[Line], each: fn(&Line) -> String| lines.iter().map(each).collect::<Vec<_>>().join("\n");
+        match self {
+            Self::Heading(level, line) => format!("{} {}", "#".repeat(*level), inline(line, false)),
+            Self::Paragraph(line) => inline(line, false),
+            Self::List(lines) => joined(lines, |line| format!("- {}", inline(line, false))),
+            Self::Table(head, rows) => {
+                let row = |cells: &Vec<Line>| {
+                    format!(
+                        "\n| {} |",
+                        cells.iter().map(|cell| inline(cell, true)).collect::<Vec<_>>().join(" | ")
+                    )
+                };
                 format!(
-                    "\n| {} |",
-                    cells.iter().map(|cell| inline(cell, true)).collect::<Vec<_>>().join(" | ")
+                    "| {} |\n|{}{}",
+                    head.join(" | "),
+                    "---|".repeat(head.len()),
+                    rows.iter().map(row).collect::<String>()
                 )
-            };
-            format!(
-                "| {} |\n|{}{}",
-                head.join(" | "),
-                "---|".repeat(head.len()),
-                rows.iter().map(row).collect::<String>()
-            )
+            }
+            Self::Code(lines) => fenced("text", &joined(lines, |line| line.trim_end().text())),
+            Self::Figure { mermaid, .. } => fenced("mermaid", mermaid.trim_end()),
         }
-        Block::Code(lines) => fenced("text", &joined(lines, |line| line.trim_end().text())),
-        Block::Figure { mermaid, .. } => fenced("mermaid", mermaid.trim_end()),
     }
 }
 

@@ -1,10 +1,12 @@
 //! A whole flow in each of the forms that it can be taken away in.
 
+use std::io::{self, Write};
+
 use askama::Template;
 
 use super::mermaid::mermaid;
 use super::svg::svg;
-use super::{Flow, counted, detail, text};
+use super::{Flow, detail, text};
 use crate::diagnosis::Finding;
 use crate::render::document::{Block, Document};
 use crate::render::drawing::Drawing;
@@ -28,37 +30,38 @@ pub enum Format {
 
 #[derive(Template)]
 #[template(path = "flow.html")]
-struct Page {
+struct Page<'a> {
     title: String,
-    about: String,
-    drawing: Drawing,
-    steps: Vec<Told>,
+    flow: &'a Flow,
+    steps: &'a [usize],
 }
 
 /// One step, in words.
 struct Told {
     place: String,
     caption: Line,
-    data: [Vec<Line>; 2],
+
     narration: Line,
     findings: Vec<Line>,
 }
 
-/// `look` and `columns` matter only to text.
-pub fn export(flow: &Flow, steps: &[usize], format: Format, look: Look, columns: usize) -> String {
-    let about = format!("MCP {} · {}", flow.revision(), counted(steps.len(), "step"));
+/// Written piece by piece, so that a long trace needs no more memory. `look` and `columns` matter only to text.
+pub fn export(
+    flow: &Flow,
+    steps: &[usize],
+    format: Format,
+    (look, columns): (Look, usize),
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut write = |text: String| out.write_all(text.as_bytes());
     match format {
-        Format::Text => look.page(&text::page(flow, steps, columns)),
-        Format::Jsonl => trace::file::write(&flow.trace),
-        Format::Markdown => handout(flow, steps, &about).markdown(),
-        Format::Mermaid => mermaid(flow, steps),
-        Format::Svg => format!("{}\n", svg(flow, steps)),
+        Format::Text => text::page(flow, steps, columns).try_for_each(|line| write(look.page(&[line]))),
+        Format::Jsonl => trace::file::lines(&flow.trace).try_for_each(write),
+        Format::Markdown => handout(flow, steps).try_for_each(write),
+        Format::Mermaid => write(mermaid(flow, steps)),
+        Format::Svg => writeln!(out, "{}", svg(flow, steps)),
         Format::Html => {
-            let (drawing, steps) = (svg(flow, steps), steps.iter().map(|at| told(flow, *at)).collect());
-            format!(
-                "{}\n",
-                Page { title: Line::plain(&flow.trace.header.title).text(), about, drawing, steps }
-            )
+            writeln!(out, "{}", Page { title: Line::plain(&flow.trace.header.title).text(), flow, steps })
         }
     }
 }
@@ -74,27 +77,26 @@ fn told(flow: &Flow, at: usize) -> Told {
     Told {
         place: flow.place(at),
         caption: detail::caption(flow, at),
-        data: WIDTHS.map(|columns| detail::body(flow, at, columns)),
-        narration: Line::prose(&flow.narration(at).replace('\n', " "), Tone::Plain),
+
+        narration: Line::prose(&flow.narration_elsewhere(at).replace('\n', " "), Tone::Plain),
         findings: flow.findings_at(at).map(finding).collect(),
     }
 }
 
-fn handout(flow: &Flow, steps: &[usize], about: &str) -> Document {
-    let legend = format!("{about}. Solid arrows are MCP messages; dotted ones are not.");
-    let mut blocks = vec![
-        Block::prose(&legend),
-        Block::Figure { mermaid: mermaid(flow, steps), drawing: Drawing::default() },
-    ];
-    for (number, at) in (1..).zip(steps) {
-        let Told { place, caption, data: [data, _], narration, findings } = told(flow, *at);
-        blocks.extend([
+fn handout(flow: &Flow, steps: &[usize]) -> impl Iterator<Item = String> {
+    let legend =
+        Block::prose(&format!("{}. Solid arrows are MCP messages; dotted ones are not.", flow.about(steps)));
+    let figure = Block::Figure { mermaid: mermaid(flow, steps), drawing: Drawing::default() };
+    let blocks = (1..).zip(steps).flat_map(|(number, at): (usize, &usize)| {
+        let Told { place, caption, narration, findings } = told(flow, *at);
+        let (heading, data) = (
             Block::heading(2, &format!("Step {number} · {place}")),
-            Block::Paragraph(caption),
-            Block::Code(data),
-            Block::Paragraph(narration),
-        ]);
-        blocks.extend(findings.into_iter().map(Block::Paragraph));
-    }
-    Document::new(&flow.trace.header.title, blocks)
+            Block::Code(detail::body(flow, *at, WIDTHS[0])),
+        );
+        [heading, Block::Paragraph(caption), data, Block::Paragraph(narration)]
+            .into_iter()
+            .chain(findings.into_iter().map(Block::Paragraph))
+    });
+    let head = Document::new(&flow.trace.header.title, [legend, figure]).markdown();
+    std::iter::once(head).chain(blocks.map(|block| format!("\n{}\n", block.markdown())))
 }

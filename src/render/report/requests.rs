@@ -78,9 +78,10 @@ impl Example {
         let (header, first) = (&self.flow.trace.header, self.flow.event(self.turns[0][0]));
         let (kind, meaning) = match first.basis {
             Basis::Simulated => ("Scenario", "a simulation with teaching servers, not traffic of this setup"),
-            _ if header.recorded => {
-                ("Recording", "real traffic; what the wire cannot show is marked as inferred")
-            }
+            _ if header.recorded => (
+                "Recording",
+                "real traffic; what the wire cannot show is marked as inferred, or with a question mark",
+            ),
             _ => ("Recording", "real traffic between mcplings and a server"),
         };
         Block::Paragraph(
@@ -155,7 +156,8 @@ fn row(flow: &Flow, at: usize) -> Vec<Line> {
     };
     let what = match &event.what {
         What::Ask { .. } | What::Answer { .. } | What::Run(_) if event.basis == Basis::Inferred => {
-            Line::plain("Inferred: it is not on the wire.")
+            let asked = event.stage.map_or("", |stage| FORM[stage as usize - 1].1);
+            Line::plain("Inferred: it is not on the wire. ").then(&blank(&format!("{asked}, if you know")))
         }
         What::Ask { text } | What::Answer { text } => quoted(text),
         What::Decide(decision) => Line::plain(format!("{} with ", step.label))
@@ -191,10 +193,13 @@ pub fn traced(examples: &[&Example]) -> Vec<Block> {
 pub fn cross_server(examples: &[&Example]) -> Vec<Block> {
     let told = |example: &Example| {
         let turn = example.cross_turn()?;
+        let numbered = |(number, at): (usize, &usize)| {
+            [vec![Line::plain(number.to_string())], row(&example.flow, *at)].concat()
+        };
         Some([
             example.label(),
             example.figure(turn),
-            Block::Table(HEAD, turn.iter().map(|at| row(&example.flow, *at)).collect()),
+            Block::Table(&["Step", "Stage", "Who", "What happens"], (1..).zip(turn).map(numbered).collect()),
         ])
     };
     let blocks: Vec<Block> = examples.iter().copied().filter_map(told).flatten().collect();

@@ -57,6 +57,14 @@ pub fn read(
             (Launch::Url { url, headers: pairs(&json["headers"]) }, transport)
         }
     };
+    if json.get("arguments").is_some() {
+        doubt = Some("has \"arguments\", which hosts ignore: the key is \"args\"");
+    }
+    if json.as_object().into_iter().flatten().any(|(key, inner)| {
+        !["env", "headers", "oauth", "auth", "transport"].contains(&key.as_str()) && is_entry(inner)
+    }) {
+        doubt = Some("has another server inside it, which is left out: is a closing brace misplaced?");
+    }
     let Some(target) = shown(&launch) else {
         return (None, Some("is left out: its command or URL is longer than the limit of 256 KiB"));
     };

@@ -1,12 +1,14 @@
 //! Finds the JSON objects in a paste: whole ones, and `"key": {…}` without the braces around it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use jsonc_parser::ParseOptions;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
+use crate::input::MIB;
 use crate::protocol::MAX_DEPTH;
 use crate::setup::paste::without_margin;
 
@@ -139,6 +141,34 @@ impl Snippet<'_> {
             format!("on line {}, {cause}", self.line + error.line_display() - 1)
         })?;
         Ok((value, single.or(strict)))
+    }
+
+    /// Keys that stand twice at the top or among the servers, with their lines. A JSON value has forgotten them.
+    pub fn repeated_keys(&self) -> Vec<(usize, String)> {
+        let parsed = (self.text.len() <= MIB).then(|| {
+            jsonc_parser::parse_to_ast(self.text, &CollectOptions::default(), &ParseOptions::default()).ok()
+        });
+        let Some(ast::Value::Object(top)) = parsed.flatten().and_then(|parsed| parsed.value) else {
+            return Vec::new();
+        };
+        let servers = top
+            .properties
+            .iter()
+            .filter(|field| field.name.as_str().ends_with("ervers"))
+            .filter_map(|field| field.value.as_object());
+        let repeats = servers.chain([&top]).flat_map(|object| {
+            let mut seen = BTreeSet::new();
+            object.properties.iter().filter(move |field| !seen.insert(field.name.as_str()))
+        });
+        repeats
+            .take(10)
+            .map(|field| {
+                (
+                    self.line + self.text[..field.range.start].matches('\n').count(),
+                    field.name.as_str().to_owned(),
+                )
+            })
+            .collect()
     }
 
     pub fn start(&self) -> Place {

@@ -55,13 +55,18 @@ impl<'a> Head<'a> {
     pub fn of(line: &'a str) -> Option<Self> {
         let (name, rest) = line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")))?;
         let shown = name
-            .trim_start_matches(['•', '-', '*'])
-            .strip_prefix(' ')
-            .unwrap_or(name)
-            .trim_matches([' ', '`']);
+            .split_once(' ')
+            .filter(|(bullet, _)| is_bullet(bullet))
+            .map_or(name, |(_, name)| name)
+            .trim_matches([' ', '`', '*']);
         let is_name = (1..=LONGEST_NAME).contains(&shown.len()) && !shown.contains('—');
         is_name.then(|| Self { name: shown, length: name.len() + 1, rest: rest.trim_start() })
     }
+}
+
+fn is_bullet(word: &str) -> bool {
+    ["•", "-", "*"].contains(&word)
+        || word.strip_suffix('.').is_some_and(|number| number.parse::<u16>().is_ok())
 }
 
 pub fn likeness(line: &str) -> Likeness {

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use crossterm::event::Event;
 
 use super::{Shared, title, waiting};
+use crate::diagnosis::Role;
 use crate::playground::templates::{self, Template};
 use crate::render::flow::{Flow, detail};
 use crate::render::ink::{Line, Tone, paragraph, rule};
@@ -100,7 +101,7 @@ impl Raw {
 fn reply(flow: &Flow, first: usize, columns: usize) -> Vec<Line> {
     let new = flow.findings.iter().filter(|finding| finding.at >= first);
     let mut lines: Vec<Line> = new
-        .flat_map(|finding| findings::card(finding, columns).into_iter().chain([Line::default()]))
+        .flat_map(|finding| findings::brief(finding, columns).into_iter().chain([Line::default()]))
         .collect();
     let is_reaction = |at: &usize| match &flow.event(*at).what {
         What::Message(wire) => wire.from == Side::Server,
@@ -114,11 +115,17 @@ fn reply(flow: &Flow, first: usize, columns: usize) -> Vec<Line> {
     let mut reactions: Vec<usize> = (first..flow.trace.events.len()).filter(is_reaction).take(200).collect();
     reactions.sort_by_key(|at| matches!(flow.event(*at).what, What::Stderr { .. }));
     if reactions.iter().all(|at| matches!(flow.event(*at).what, What::Stderr { .. })) {
-        lines.extend(paragraph(
-            "No reply came. For a notification, that is as it should be.",
-            Tone::Strong,
-            columns,
-        ));
+        let is_broken = flow.readings[first..].iter().any(|reading| matches!(reading.role, Role::Stray(_)));
+        let is_request =
+            flow.readings[first..].iter().any(|reading| matches!(reading.role, Role::Request { .. }));
+        let remark = match (is_broken, is_request) {
+            (true, _) => {
+                "No reply came. JSON-RPC has an error for a broken line, but many servers just ignore it."
+            }
+            (_, true) => "No reply came before you stopped waiting.",
+            _ => "No reply came. For a notification, that is as it should be.",
+        };
+        lines.extend(paragraph(remark, Tone::Strong, columns));
     }
     for at in reactions.into_iter().take(20) {
         lines.push(rule(&detail::caption(flow, at), columns));

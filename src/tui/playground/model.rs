@@ -31,6 +31,8 @@ pub struct Model {
     scroll: Scroll,
     /// The text of the latest result, which the next call may need.
     result: String,
+    /// The step to come back to, while another call is being picked.
+    unanswered: Option<Step>,
 }
 
 enum Step {
@@ -59,7 +61,16 @@ impl Form {
 impl Model {
     pub fn new(session: Shared) -> Self {
         let (offerings, scroll, result) = Default::default();
-        Self { session, step: Step::Ask, request: Editor::field(""), mark: None, offerings, scroll, result }
+        Self {
+            session,
+            step: Step::Ask,
+            request: Editor::field(""),
+            mark: None,
+            offerings,
+            scroll,
+            result,
+            unanswered: None,
+        }
     }
 
     /// Only a tool needs permission, and only arguments need a form.
@@ -142,9 +153,9 @@ impl Screen for Model {
                 .when(form.focus + 1 < form.fields.len(), Action::Cycle, "", "The field below"),
             Step::Allow(_, menu) => menu.offer(go_on("choose")),
             Step::Answer(..) => {
-                return self.scroll.offer(go_on("answer and watch").add(
+                return self.scroll.offer(go_on("answer").add(
                     Action::Cycle,
-                    "another call",
+                    "call again",
                     "Use something else before you answer",
                 ));
             }
@@ -172,10 +183,11 @@ impl Screen for Model {
                 self.session.borrow_mut().stop_waiting();
                 self.take_result(mark);
             }
-            (Action::Leave, Step::Pick) => {
-                (self.step, self.mark, self.result) = (Step::Ask, None, String::new())
+            (Action::Leave, Step::Pick) => self.step = self.unanswered.take().unwrap_or(Step::Ask),
+            (Action::Cycle, Step::Answer(..)) => {
+                self.unanswered = Some(std::mem::replace(&mut self.step, Step::Pick))
             }
-            (Action::Leave, _) | (Action::Cycle, Step::Answer(..)) => {
+            (Action::Leave, _) => {
                 self.step = match std::mem::replace(&mut self.step, Step::Pick) {
                     Step::Allow(form, _) if !form.fields.is_empty() => Step::Fill(form),
                     _ => Step::Pick,

@@ -118,3 +118,56 @@ fn being_the_client_shows_what_a_missing_handshake_or_field_does() {
     user.press("Enter").send("notifications/initialized").sees("No reply came");
     assert!(!user.press("Enter").send("tools/list").sees("read_file").screen().contains("missing-handshake"));
 }
+
+#[test]
+fn slips_that_a_server_tolerates_are_named_all_the_same() {
+    let mut user = in_playground();
+    assert!(
+        !user
+            .press("Down Enter")
+            .send("tools/call")
+            .sees("missing-handshake")
+            .screen()
+            .contains("request-refused")
+    );
+    user.press("n")
+        .settles()
+        .send("initialize")
+        .press("Enter")
+        .send("tools/call")
+        .sees("unfinished-handshake");
+    user.press("Esc C-s").settles().sees("reused-id");
+}
+
+#[test]
+fn a_broken_line_over_http_is_the_clients_fault() {
+    let mut user = in_playground();
+    user.pick("filesystem")
+        .press("Enter")
+        .pick("expired-token")
+        .press("Enter")
+        .settles()
+        .sees("needs sign-in")
+        .sees("401");
+    assert!(
+        !user
+            .pick("Be the client")
+            .press("Enter")
+            .send("not JSON")
+            .sees("invalid-request")
+            .screen()
+            .contains("wrong-transport")
+    );
+}
+
+#[test]
+fn a_server_that_has_crashed_is_shown_as_failed() {
+    let mut user = in_playground();
+    user.pick("filesystem").press("Enter").pick("crash").press("Enter").settles().read_file("main.py");
+    user.press("Tab Esc")
+        .sees("What the model gets back")
+        .press("Esc")
+        .pick("filesystem")
+        .sees("✘ failed")
+        .sees("TypeError");
+}

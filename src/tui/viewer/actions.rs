@@ -43,24 +43,6 @@ impl Viewer {
         )
     }
 
-    /// The keys that change how one step is shown. A slide has only one way.
-    fn offer_views(&self, offers: Offers) -> Offers {
-        if self.presenting {
-            return offers;
-        }
-        offers
-            .add(
-                Action::Knowledge,
-                if self.knowledge { "data" } else { "host" },
-                "Show what the host knows at this step, or the data",
-            )
-            .add(
-                Action::Zoom,
-                if self.zoomed { "lanes" } else { "zoom" },
-                "Hide the lanes to see more data, or bring them back",
-            )
-    }
-
     fn findings_page(&self) -> Page {
         let (flow, at) = (Rc::clone(&self.flow), self.at());
         let cards = move |columns: usize| {
@@ -111,7 +93,7 @@ impl Screen for Viewer {
                 "See what went wrong here, and how to fix it",
             )
             .when(
-                is_message && !self.knowledge && !self.presenting,
+                is_message && !self.knowledge,
                 Action::Raw,
                 if self.raw { "formatted" } else { "raw bytes" },
                 "Show the message as it travelled, or formatted",
@@ -122,9 +104,18 @@ impl Screen for Viewer {
                 if self.asked.is_some() { "stop asking" } else { "predict" },
                 "Be asked what comes next before you see it, or stop that",
             )
-            .add(Action::Export, "export", "Save this flow as a page, a handout or a picture");
-        let offers = self
-            .offer_views(offers)
+            .add(Action::Export, "export", "Save this flow as a page, a handout or a picture")
+            .add(
+                Action::Knowledge,
+                if self.knowledge { "data" } else { "host" },
+                "Show what the host knows at this step, or the data",
+            )
+            .when(
+                !self.presenting,
+                Action::Zoom,
+                if self.zoomed { "lanes" } else { "zoom" },
+                "Hide the lanes to see more data, or bring them back",
+            )
             .when(
                 self.has_folds,
                 Action::Unfold,
@@ -209,7 +200,7 @@ impl Screen for Viewer {
     }
 
     fn has_footer(&self) -> bool {
-        !self.hides_footer
+        !self.hides_footer || self.prediction.as_ref().is_some_and(|prediction| !prediction.is_answered())
     }
 
     fn legend(&self) -> Vec<Line> {

@@ -84,16 +84,21 @@ impl Viewer {
         lines
     }
 
+    /// What the user has asked to see in place of the data.
+    pub(super) fn other_view(&self, columns: usize) -> Option<Vec<Line>> {
+        if self.knowledge {
+            return Some(knowledge::lines(&self.flow, self.at(), columns));
+        }
+        self.flow.event(self.at()).wire().filter(|_| self.raw).map(|wire| detail::raw(wire, columns))
+    }
+
     fn data(&mut self, columns: usize, rows: usize) -> Vec<Line> {
         if let Some(prediction) = &mut self.prediction {
             self.scroll = Scroll::default();
             return prediction.pane(columns, rows);
         }
-        let mut body = match self.flow.event(self.at()).wire() {
-            _ if self.knowledge => knowledge::lines(&self.flow, self.at(), columns - 1),
-            Some(wire) if self.raw => detail::raw(wire, columns - 1),
-            _ => detail::body(&self.flow, self.at(), columns - 1),
-        };
+        let mut body =
+            self.other_view(columns - 1).unwrap_or_else(|| detail::body(&self.flow, self.at(), columns - 1));
         // A finding stays in sight while the data scrolls.
         let finding = self.flow.finding(self.at()).filter(|_| !self.knowledge);
         let banner = finding.map(|finding| findings::headline(finding).clip(columns - 1));
@@ -134,13 +139,11 @@ pub(super) fn progress_bar(flow: &Flow, at: usize, columns: usize) -> Line {
     };
     let roomy = columns >= 72;
     let entry = |bar: Line, (name, now): (String, bool)| match (now, roomy) {
-        (true, _) => {
-            bar.with(format!("[{name}]"), Tone::Selected).with(if roomy { " " } else { "" }, Tone::Plain)
-        }
+        (true, _) => bar.with(format!("[{name}]"), Tone::Selected).with(" ", Tone::Plain),
         (false, true) => bar.with(format!(" {name}  "), Tone::Faint),
         (false, false) => bar
-            .with(format!(" {}", name.rsplit(' ').next().unwrap_or_default()), Tone::Faint)
-            .with(if stage.is_some() { " " } else { "" }, Tone::Plain),
+            .with(name.rsplit(' ').next().unwrap_or_default(), Tone::Faint)
+            .with(if stage.is_some() { "  " } else { " " }, Tone::Plain),
     };
     names.into_iter().fold(Line::default(), entry)
 }

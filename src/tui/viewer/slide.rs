@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::Viewer;
 use super::panes::progress_bar;
+use crate::protocol::Revision;
 use crate::render::flow::{Flow, Lane, Stroke, detail, lanes, outcome_tone};
 use crate::render::ink::{Line, Tone, paragraph, rule};
 use crate::render::{findings, json};
-use crate::tui::screen::Size;
+use crate::tui::screen::{Screen, Size};
 use crate::tui::scroll::Scroll;
 
 const MAX_COLUMNS: usize = 84;
@@ -17,12 +18,16 @@ impl Viewer {
     pub(super) fn slide(&mut self, size: Size) -> Vec<Line> {
         let (columns, at) = (size.columns.min(MAX_COLUMNS), self.at());
         // The footer's row is ours too, once the keys have been shown.
-        let rows = (size.rows + usize::from(self.hides_footer)).min(MAX_ROWS);
+        let rows = (size.rows + usize::from(!self.has_footer())).min(MAX_ROWS);
         let air = || (rows > 20).then(Line::default);
         let place = Line::of(
             format!("{}{}/{}", self.autoplay.label(), self.cursor.get() + 1, self.steps.len()),
             Tone::Strong,
         );
+        let with_revision = Line::plain(format!("{}  ", self.flow.revision())).then(&place);
+        let is_named = self.flow.revision() != Revision::default()
+            || self.name().width() + with_revision.width() < columns;
+        let place = if is_named { with_revision } else { place };
         let mut lines = vec![self.name().against(&place, columns), progress_bar(&self.flow, at, columns)];
         lines.extend(air());
         lines.extend(actors(&self.flow, at, columns, self.autoplay.travelled()));
@@ -40,7 +45,9 @@ impl Viewer {
         } else {
             let finding = self.flow.finding(at).map(|finding| findings::headline(finding).clip(columns));
             let mut body = Vec::from_iter(finding);
-            body.extend(data(&self.flow, at, columns, room - body.len()));
+            body.extend(
+                self.other_view(columns).unwrap_or_else(|| data(&self.flow, at, columns, room - body.len())),
+            );
             body.splice(0..0, (body.len() < room).then(Line::default));
             self.scroll_to_what_is_named(&body, room);
             lines.extend(self.scroll.window(body, room));

@@ -59,9 +59,19 @@ impl Model {
             }
             Step::Ask => {}
             Step::Pick => {
+                let offering = &session.offerings[self.offerings.selected];
+                let (heading, caption) = match offering.method {
+                    "tools/call" => {
+                        ("Now be the model, and pick a tool", "All that the model is told of this tool")
+                    }
+                    "resources/read" => {
+                        ("Or be the application, and attach a resource", "This resource, as it is listed")
+                    }
+                    _ => ("Or be the user, and pick a prompt", "This prompt, as it is listed"),
+                };
                 let listed = (rows / 2 - 1).min(session.offerings.len());
                 lines.push(rule(
-                    &Line::of("Now be the model. What would help?", Tone::Strong).with(
+                    &Line::of(heading, Tone::Strong).with(
                         format!("  {} of {}", self.offerings.selected + 1, session.offerings.len()),
                         Tone::Faint,
                     ),
@@ -71,12 +81,7 @@ impl Model {
                     session.offerings.iter().map(|offering| row(offering, columns - 2)).collect(),
                     listed,
                 ));
-                let offering = &session.offerings[self.offerings.selected];
-                let caption = match offering.method {
-                    "tools/call" => "A tool. This is all that the model is told of it",
-                    "resources/read" => "A resource. The application attaches these",
-                    _ => "A prompt. The user picks these",
-                };
+
                 lines.push(rule(&Line::of(caption, Tone::Strong), columns));
                 lines.extend(self.scroll.window(
                     json::tighten(json::plain(&as_the_model_sees(offering), columns)),
@@ -199,7 +204,7 @@ fn outcome(flow: &Flow, columns: usize) -> Vec<Line> {
         .iter()
         .rposition(|event| matches!(event.what, What::Deliver { .. } | What::Consult { .. }));
     let mut lines = last.map_or_else(
-        || paragraph("You stopped waiting. The server may still do the work.", Tone::Warn, columns),
+        || paragraph("Nothing: you stopped waiting, and the request is cancelled. The work may have been done all the same.", Tone::Warn, columns),
         |at| detail::body(flow, at, columns),
     );
     lines.extend(

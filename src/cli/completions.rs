@@ -1,0 +1,20 @@
+//! `mcplings completions`: a script for the user's shell.
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use super::{Cli, Console, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  source <(mcplings completions bash)
+  mcplings completions fish > ~/.config/fish/completions/mcplings.fish")]
+pub struct Args {
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "mcplings", &mut script);
+    console.print(&String::from_utf8(script)?).map(|()| Status::Fine)
+}
