@@ -120,7 +120,8 @@ fn validate_finds_a_false_claim_and_narration_for_nothing() {
     home.write("mine/moment.toml", format!("{OWN}say.reply = 'Never said.'"));
     let report = home.exits(1, &["validate", "mine"]);
     assert!(
-        report.contains(r#"does not contain this "It has 3 lines.""#) && report.contains("moment.toml:18:5"),
+        report.contains(r#""It has 3 lines.", which does not contain"#)
+            && report.contains("moment.toml:18:5"),
         "{report}"
     );
 }
