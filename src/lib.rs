@@ -13,8 +13,8 @@
 //! | `client`, `server` | The two MCP roles |
 //! | `transport`, `diagnosis` | Bytes on the wire; what a trace means |
 //! | `trace`, `setup` | What happened; the user's own servers |
-//! | `protocol`, `redact` | Messages and revisions; making text safe to show |
-//! | `input`, `source`, `signals` | Reading files, pointing into them, and ending tidily |
+//! | `protocol`, `redact`, `source` | Messages and revisions; making text safe to show; errors that point into a file |
+//! | `input`, `signals` | Reading files; ending tidily |
 
 mod cli;
 mod client;
@@ -48,4 +48,34 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
     let cases = asked("FUZZ_CASES").unwrap_or(cases);
     let rng_seed = proptest::test_runner::RngSeed::Fixed(asked("FUZZ_SEED").unwrap_or(1).into());
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::{Path, PathBuf};
+
+    fn files(path: PathBuf) -> Vec<PathBuf> {
+        let inside = path.read_dir().into_iter().flatten().flat_map(|entry| files(entry.unwrap().path()));
+        inside.chain([path.with_extension("rs")]).filter(|file| file.is_file()).collect()
+    }
+
+    #[test]
+    fn a_module_imports_only_from_rows_below_its_own() {
+        let rows =
+            include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("//! | `")?.split('|').next());
+        let modules: Vec<(usize, &str)> = rows
+            .enumerate()
+            .flat_map(|(row, names)| names.split('`').step_by(2).map(move |name| (row, name)))
+            .collect();
+        assert!(modules.len() > 15);
+        for (row, module) in &modules {
+            for file in files(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
+                let text = std::fs::read_to_string(&file).unwrap();
+                let is_used = |other: &str| text.contains(&format!("use crate::{other}"));
+                let upward =
+                    modules.iter().find(|(above, other)| above <= row && other != module && is_used(other));
+                assert!(upward.is_none() || file.ends_with("tests.rs"), "{file:?} imports {upward:?}");
+            }
+        }
+    }
 }

@@ -3,13 +3,17 @@
 mod event;
 pub mod file;
 mod masking;
+mod place;
 mod recorder;
+mod wire;
 
 use serde::{Deserialize, Serialize};
 
 pub use event::*;
 pub use masking::Masker;
+pub use place::{Phase, Stage};
 pub use recorder::Recorder;
+pub use wire::{Http, Side, Transport, Wire};
 
 use crate::protocol::Revision;
 

@@ -1,9 +1,9 @@
 //! One thing that happened. The names of fields and variants here are the stored format.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::{Http, Phase, Side, Stage, Transport, Wire};
 
 /// An event's position in its trace, from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -139,38 +139,6 @@ pub enum Permission {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wire {
-    pub from: Side,
-    pub to: Side,
-    /// The text as sent, without the line feed that ended it.
-    pub raw: String,
-    /// The exact bytes, when they are not UTF-8 and `raw` is only their likeness. Empty if they held a secret.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub base64: Option<String>,
-    /// The stream ended before a line feed came.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub partial: bool,
-    /// The line passed the size limit, and `raw` is only its start.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub truncated: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub http: Option<Http>,
-}
-
-/// The head of an HTTP request (`method`, `url`) or response (`status`).
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Http {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub method: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<u16>,
-    pub headers: Vec<(String, String)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operation {
     /// What the server worked on: its disk, its database, someone's API.
     pub backend: String,
@@ -182,21 +150,6 @@ pub struct Operation {
 pub struct KnownTool {
     pub name: String,
     pub description: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Side {
-    Client,
-    Server,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Transport {
-    #[default]
-    Stdio,
-    Http,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -230,30 +183,6 @@ pub enum Basis {
     Simulated,
     /// Not seen, but it must have happened for the wire to look as it did.
     Inferred,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Phase {
-    StartUp,
-    Initialize,
-    Discover,
-    Ready,
-    #[default]
-    Operation,
-    Shutdown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "u8", try_from = "u8")]
-pub enum Stage {
-    Ask = 1,
-    Decide,
-    Send,
-    Run,
-    Reply,
-    Deliver,
-    Answer,
 }
 
 impl Event {
@@ -310,53 +239,11 @@ impl What {
     }
 }
 
-impl Wire {
-    pub fn new(from: Side, bytes: &[u8]) -> Self {
-        let base64 = str::from_utf8(bytes).is_err().then(|| BASE64_STANDARD.encode(bytes));
-        let raw = String::from_utf8_lossy(bytes).into_owned();
-        Self { from, to: from.other(), raw, base64, partial: false, truncated: false, http: None }
-    }
-
-    /// Exactly what was sent.
-    pub fn bytes(&self) -> Vec<u8> {
-        let exact = self
-            .base64
-            .as_ref()
-            .and_then(|encoded| BASE64_STANDARD.decode(encoded).ok())
-            .filter(|bytes| !bytes.is_empty());
-        exact.unwrap_or_else(|| self.raw.clone().into_bytes())
-    }
-}
-
-impl Http {
-    /// Header names ignore letter case.
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-    }
-
-    pub fn with(mut self, name: &str, value: &str) -> Self {
-        self.headers.push((name.to_owned(), value.to_owned()));
-        self
-    }
-}
-
 impl KnownTool {
     /// From an item of `tools/list`.
     pub fn of(tool: &Value) -> Self {
         let text = |field: &str| tool[field].as_str().unwrap_or_default().to_owned();
         Self { name: text("name"), description: text("description") }
-    }
-}
-
-impl Side {
-    pub fn other(self) -> Self {
-        if self == Self::Client { Self::Server } else { Self::Client }
-    }
-}
-
-impl Transport {
-    pub fn name(self) -> &'static str {
-        if self == Self::Stdio { "stdio" } else { "HTTP" }
     }
 }
 
@@ -369,43 +256,5 @@ impl Outcome {
             Self::Broken => "no MCP reply",
             Self::NotSent => "nothing sent",
         }
-    }
-}
-
-impl Phase {
-    pub const ALL: [Self; 6] =
-        [Self::StartUp, Self::Initialize, Self::Discover, Self::Ready, Self::Operation, Self::Shutdown];
-
-    pub fn name(self) -> &'static str {
-        ["start-up", "initialize", "discover", "ready", "operation", "shutdown"][self as usize]
-    }
-}
-
-impl Stage {
-    pub const ALL: [Self; 7] =
-        [Self::Ask, Self::Decide, Self::Send, Self::Run, Self::Reply, Self::Deliver, Self::Answer];
-
-    pub fn name(self) -> &'static str {
-        ["ask", "decide", "send", "run", "reply", "deliver", "answer"][self as usize - 1]
-    }
-
-    /// Its number and name, as in `3 send`.
-    pub fn label(self) -> String {
-        format!("{} {}", self as u8, self.name())
-    }
-}
-
-impl From<Stage> for u8 {
-    fn from(stage: Stage) -> Self {
-        stage as Self
-    }
-}
-
-impl TryFrom<u8> for Stage {
-    type Error = String;
-
-    fn try_from(number: u8) -> Result<Self, String> {
-        let stage = Self::ALL.into_iter().find(|stage| *stage as u8 == number);
-        stage.ok_or_else(|| format!("stage {number} is not one of 1 to 7"))
     }
 }

@@ -68,7 +68,7 @@ fn the_whole_course_can_be_completed_by_keys_alone() {
                         user.solve(&Paper::of(course.exercise(&id).unwrap(), &course).unwrap())
                     }
                     Activity::Play { .. } => drop(user.sees("step 1 of").press("End Enter")),
-                    _ => drop(user.press("Esc")),
+                    _ => drop(user.settles().press("Esc")),
                 }
             }
             while let Some(left) = course.exercises_of(lesson).find(|exercise| {

@@ -1,0 +1,183 @@
+//! How each event is drawn: between which lanes, with which stroke and which label.
+
+use super::{Flow, Lane, counted};
+use crate::diagnosis::Role;
+use crate::render::ink::Tone;
+use crate::trace::{Basis, Decision, Outcome, Side, Stage, Status, Transport, What};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    /// Between a client and its server.
+    Wire,
+    /// Inside a program, or between it and its user.
+    Inner,
+    /// Something that one lane does alone.
+    Alone,
+    /// A caption across all lanes.
+    Banner,
+}
+
+/// How one event is drawn.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub from: Lane,
+    pub to: Lane,
+    pub label: String,
+    pub stroke: Stroke,
+    pub outcome: Outcome,
+    /// The host hands this to the client first.
+    pub via_host: bool,
+}
+
+impl Flow {
+    pub fn step(&self, at: usize) -> Step {
+        let (event, reading) = (self.event(at), &self.readings[at]);
+        let position = event.server.as_ref().and_then(|name| self.positions.get(name)).copied().unwrap_or(0);
+        let (client, server) = (Lane::Client(position), Lane::Server(position));
+        let across = |from: Side, label: String| match from {
+            Side::Client => Step::new(client, server, Stroke::Wire, label),
+            Side::Server => Step::new(server, client, Stroke::Wire, label),
+        };
+        let inner = |from: Lane, to: Lane, label: &str| Step::new(from, to, Stroke::Inner, label.to_owned());
+        let alone = |lane: Lane, label: String| Step::new(lane, lane, Stroke::Alone, label);
+        let name = self.name(server);
+        let stdio = reading.transport == Transport::Stdio;
+        let mut step = match &event.what {
+            What::Ask { .. } => inner(Lane::User, Lane::Host, "ask"),
+            What::Decide(decision) => alone(Lane::Host, decision_label(decision, &name)),
+            What::Consult { reply, .. } => {
+                inner(Lane::User, Lane::Host, if reply == "No" { "refuses" } else { "replies" })
+            }
+            What::Message(wire) => {
+                let (label, outcome) = message_label(&reading.role);
+                Step {
+                    via_host: event.stage == Some(Stage::Send),
+                    ..across(wire.from, label).ending(outcome)
+                }
+            }
+            What::Http { from, http, .. } => match http.status {
+                Some(status @ 400..) => across(*from, format!("HTTP {status}")).ending(Outcome::Broken),
+                Some(status) => across(*from, format!("HTTP {status}")),
+                None => across(*from, format!("HTTP {}", http.method.as_deref().unwrap_or_default())),
+            },
+            What::Run(work) => alone(server, first_line(&work.operation)),
+            What::Deliver { outcome, .. } => inner(client, Lane::Host, short_name(*outcome)).ending(*outcome),
+            What::Answer { .. } => inner(Lane::Host, Lane::User, "answer"),
+            What::Config { file, loaded: true, .. } => alone(Lane::Host, format!("finds {name} in {file}")),
+            What::Config { file, .. } => alone(Lane::Host, format!("ignores {file}")).ending(Outcome::Broken),
+            What::Launch { .. } if stdio => inner(client, server, "launch"),
+            What::Launch { .. } => alone(client, format!("has the URL of {name}")),
+            What::Unreachable { .. } => {
+                across(Side::Client, "unreachable".to_owned()).ending(Outcome::Broken)
+            }
+            What::Stderr { text } => alone(server, format!("stderr: {}", first_line(text))),
+            What::Discard { reason } => {
+                alone(client, first_line(reason.split(':').next().unwrap_or_default()))
+                    .ending(Outcome::ProtocolError)
+            }
+            What::Timeout { method, after_ms } if method == "server/discover" => {
+                alone(client, format!("gives up the probe after {}", seconds(*after_ms)))
+            }
+            What::Timeout { after_ms, .. } => {
+                across(Side::Server, format!("no reply in {}", seconds(*after_ms))).ending(Outcome::Broken)
+            }
+            What::Close => inner(client, server, if stdio { "close stdin" } else { "disconnect" }),
+            What::Signal { name } => inner(client, server, name),
+            What::Exit { code: Some(0), .. } => alone(server, "exits with 0".to_owned()),
+            What::Exit { code: Some(code), .. } => {
+                alone(server, format!("exits with {code}")).ending(Outcome::Broken)
+            }
+            What::Exit { .. } => alone(server, "ended by a signal".to_owned()),
+            What::Status { status: Status::Connected, tools, .. } => {
+                alone(Lane::Host, format!("{name} is ready: {}", counted(tools.len(), "tool")))
+            }
+            What::Status { status: Status::NeedsAuth, .. } => {
+                alone(Lane::Host, format!("{name} needs sign-in")).ending(Outcome::Broken)
+            }
+            What::Status { .. } => alone(Lane::Host, format!("{name} failed")).ending(Outcome::Broken),
+            What::State { .. } => alone(server, "state".to_owned()),
+            What::Scene { title } => Step::new(Lane::User, server, Stroke::Banner, title.clone()),
+        };
+        if event.basis == Basis::Inferred {
+            step.label = if step.stroke == Stroke::Alone {
+                format!("{} (inferred)", step.label)
+            } else {
+                step.label + "?"
+            };
+        }
+        step
+    }
+}
+
+impl Step {
+    fn new(from: Lane, to: Lane, stroke: Stroke, label: String) -> Self {
+        Self { from, to, label, stroke, outcome: Outcome::Ok, via_host: false }
+    }
+
+    fn ending(self, outcome: Outcome) -> Self {
+        Self { outcome, ..self }
+    }
+
+    /// The label behind a sign of how it went, so that failures differ without colour too.
+    pub fn signed_label(&self) -> String {
+        match (self.outcome, self.stroke) {
+            (Outcome::ToolError, _) => format!("! {}", self.label),
+            (Outcome::ProtocolError, _) => format!("✘ {}", self.label),
+            _ => self.label.clone(),
+        }
+    }
+}
+
+pub fn outcome_tone(outcome: Outcome) -> Option<Tone> {
+    match outcome {
+        Outcome::Ok | Outcome::NotSent => None,
+        Outcome::ToolError => Some(Tone::Warn),
+        Outcome::ProtocolError => Some(Tone::Refusal),
+        Outcome::Broken => Some(Tone::Bad),
+    }
+}
+
+fn short_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Ok | Outcome::NotSent => "data",
+        Outcome::ToolError | Outcome::Broken => "failed",
+        Outcome::ProtocolError => "error",
+    }
+}
+
+pub fn seconds(ms: u64) -> String {
+    format!("{} s", ms as f64 / 1000.0)
+}
+
+/// As much as any label can show, however long the text is.
+fn first_line(text: &str) -> String {
+    text.lines().next().unwrap_or_default().chars().take(120).collect()
+}
+
+fn decision_label(decision: &Decision, server: &str) -> String {
+    match (decision.method.as_str(), decision.name.as_deref().map(first_line)) {
+        (_, None) => "model picks no tool".to_owned(),
+        ("resources/read", Some(uri)) if decision.arguments.is_null() => {
+            format!("host reuses its copy of {uri}")
+        }
+        ("resources/read", Some(uri)) => format!("host attaches {uri}"),
+        ("prompts/get", Some(name)) => format!("user picks the prompt {name}"),
+        (_, Some(name)) => format!("model picks {server}: {name}"),
+    }
+}
+
+fn message_label(role: &Role) -> (String, Outcome) {
+    match role {
+        Role::Request { method, subject: Some(subject), .. } => {
+            (first_line(&format!("{method} {subject}")), Outcome::Ok)
+        }
+        Role::Request { method, .. } | Role::Notification { method } => {
+            (first_line(&method.replace("notifications/subscriptions/", "…/subscriptions/")), Outcome::Ok)
+        }
+        Role::Response { request: None, outcome: Outcome::Ok, .. } => {
+            ("result, unknown id".to_owned(), Outcome::ProtocolError)
+        }
+        Role::Response { summary, outcome, .. } => (summary.clone(), *outcome),
+        Role::Stray(_) | Role::Other => ("not a message".to_owned(), Outcome::ProtocolError),
+    }
+}
