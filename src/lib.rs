@@ -71,7 +71,9 @@ mod tests {
         for (row, module) in &modules {
             for file in files(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
                 let text = std::fs::read_to_string(&file).unwrap();
-                let is_used = |other: &str| text.contains(&format!("use crate::{other}"));
+                let is_used = |other: &str| {
+                    ["::", ";"].iter().any(|end| text.contains(&format!("crate::{other}{end}")))
+                };
                 let upward =
                     modules.iter().find(|(above, other)| above <= row && other != module && is_used(other));
                 assert!(upward.is_none() || file.ends_with("tests.rs"), "{file:?} imports {upward:?}");
