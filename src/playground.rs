@@ -40,7 +40,7 @@ pub struct Session {
     ordered: Instant,
     /// Where the first start-up ended.
     started: Option<usize>,
-    /// Masked, and in the order of the seats.
+    /// Masked. Tools come first, in the order of the seats.
     pub offerings: Vec<Offering>,
     thread: Option<JoinHandle<()>>,
 }
@@ -147,7 +147,10 @@ impl Session {
             Some(Err(oneshot::error::TryRecvError::Empty)) => return false,
             Some(Ok(mut offerings)) => {
                 offerings.sort_by_key(|offering| {
-                    self.seats.iter().position(|seat| seat.name() == offering.server)
+                    (
+                        offering.method != "tools/call",
+                        self.seats.iter().position(|seat| seat.name() == offering.server),
+                    )
                 });
                 offerings
                     .iter_mut()

@@ -45,6 +45,30 @@ pub fn tighten(lines: Vec<Line>) -> Vec<Line> {
     lines.chunk_by(|a, b| closes(a) && closes(b)).map(join).collect()
 }
 
+/// Saves more rows, in JSON without notes: no bracket, and no `"jsonrpc"` or `"type"`, keeps a row to itself.
+pub fn squeeze(lines: Vec<Line>, columns: usize) -> Vec<Line> {
+    let mut rows: Vec<Line> = Vec::new();
+    let mut wants_company = false;
+    for line in lines {
+        let (bare, text) = (line.trim_start(), line.text());
+        let is_bracket = matches!(text.trim(), "{" | "[" | "}" | "]" | "}," | "],");
+        match rows.last_mut() {
+            Some(last)
+                if (is_bracket && !last.text().ends_with(',') || wants_company)
+                    && last.width() + bare.width() < columns =>
+            {
+                *last = last.clone().then(&bare.indent(1))
+            }
+            _ => rows.push(line),
+        }
+        wants_company = text.trim() == "{"
+            || ["\"jsonrpc\":", "\"type\":"]
+                .iter()
+                .any(|key| text.trim().starts_with(key) && text.ends_with(','));
+    }
+    rows
+}
+
 /// One line, as far as it fits in `columns`.
 pub fn inline(value: &Value, columns: usize) -> Option<Line> {
     let mut line = Line::default();
@@ -212,6 +236,15 @@ mod tests {
         for columns in [28, 80] {
             let text: String = plain(&value, columns).iter().map(Line::text).collect();
             assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), value);
+            let squeezed = squeeze(plain(&value, columns), columns);
+            assert!(
+                squeezed.len() < plain(&value, columns).len()
+                    && squeezed.iter().all(|line| line.width() <= columns)
+            );
+            assert_eq!(
+                serde_json::from_str::<Value>(&squeezed.iter().map(Line::text).collect::<String>()).unwrap(),
+                value
+            );
         }
     }
 }

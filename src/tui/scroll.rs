@@ -34,6 +34,10 @@ impl Scroll {
         }
     }
 
+    pub fn overflows(&self) -> bool {
+        self.limit > 0
+    }
+
     pub fn offer(&self, offers: Offers) -> Offers {
         let help = "Scroll; the mouse wheel does too";
         offers.when(self.offset > 0, Action::Up, "scroll", help).when(

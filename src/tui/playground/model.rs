@@ -140,6 +140,7 @@ impl Screen for Model {
         let offers = match &self.step {
             Step::Ask => return go_on("ask"),
             Step::Wait(_) => return super::while_waiting(),
+            Step::Pick if !self.scroll.overflows() => self.offerings.offer(go_on("pick")),
             Step::Pick => self.offerings.offer(
                 go_on("pick").add(Action::PageDown, "read on", "Scroll the definition down").add(
                     Action::PageUp,

@@ -35,7 +35,12 @@ fn no_slide_loses_the_end_of_its_narration() {
 fn the_room_is_asked_and_the_answer_is_held_back_until_the_next_key() {
     let mut user = presenting("file-not-found");
     assert_snapshot!(user.press("o 4 Enter p").sees("4/").screen());
-    user.press("PageDown").sees("✔ A result with isError").sees("4/").press("PageDown").sees("5/");
+    user.press("PageDown")
+        .sees("✔ A result with isError")
+        .sees("4/")
+        .press("PageDown")
+        .sees("5/")
+        .sees("\n     \"isError\": true");
 }
 
 #[test]

@@ -108,15 +108,7 @@ fn data(flow: &Flow, at: usize, columns: usize, rows: usize) -> Vec<Line> {
     let message = flow.event(at).wire().and_then(|wire| serde_json::from_str::<Value>(&wire.raw).ok());
     let Some(message) = message.filter(|_| full.len() > rows) else { return full };
     let run_together = json::inline(&message, rows * columns).map(|line| line.wrap(columns));
-    let mut plain = json::tighten(json::plain(&message, columns));
-    // The brace, the version and the id share a row.
-    if let [brace, version, id, ..] = &plain[..]
-        && let head =
-            Line::plain(brace.text()).then(&version.trim_start().indent(1)).then(&id.trim_start().indent(1))
-        && head.width() <= columns
-    {
-        plain.splice(0..3, [head]);
-    }
+    let plain = json::squeeze(json::plain(&message, columns), columns);
     let forms = [Some(json::tighten(full)), Some(plain.clone()), run_together];
     forms.into_iter().flatten().find(|form| form.len() <= rows).unwrap_or(plain)
 }
