@@ -208,6 +208,8 @@ impl Session {
             (stand.guarded, stand.transport, stand.faults) =
                 (guarded, transport, Vec::from_iter(fault.map(Fault::always)));
         }
+        let name = self.seats[seat].name();
+        self.offerings.retain(|offering| offering.server != name);
         self.order(Order::Start(vec![self.seats[seat].clone()]));
     }
 }

@@ -76,17 +76,21 @@ fn doctor(home: &Home, has_inspector: bool) {
 
 fn keys(home: &Home) {
     const EVENTS: usize = 100_000;
-    const PRESSES: usize = 200;
+    const PRESSES: usize = 100;
     let mut terminal = Terminal::start(home, &[BINARY, "play", &inputs::trace(home, EVENTS, 40)]);
     terminal.wait_for("step 1 of");
-    for (place, first) in [("start", 1), ("end", EVENTS - PRESSES)] {
-        terminal.press(&format!("o{first}\r")).wait_for(&format!("step {first} of"));
-        let step = |number: usize| {
-            let start = Instant::now();
-            terminal.press("l").wait_for(&format!("step {number} of"));
-            start.elapsed()
-        };
-        let times: Vec<Duration> = (first + 1..=first + PRESSES).map(step).collect();
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..RUNS {
+        for (times, first) in times.iter_mut().zip([100, EVENTS - PRESSES]) {
+            terminal.press(&format!("o{first}\r")).wait_for(&format!("step {first} of"));
+            for number in first + 1..=first + PRESSES {
+                let start = Instant::now();
+                terminal.press("l").wait_for(&format!("step {number} of"));
+                times.push(start.elapsed());
+            }
+        }
+    }
+    for (place, times) in ["start", "end"].into_iter().zip(times) {
         let slowest = millis(times.iter().copied().max().unwrap_or_default());
         row(
             &format!("Key to frame, at the {place} of 100,000 events"),
@@ -131,7 +135,7 @@ fn record(home: &Home) {
         "A round trip through `record`",
         &millis(recorded),
         &format!("Direct: {}", millis(direct)),
-        &format!("adds {}", millis(recorded.saturating_sub(direct))),
+        &format!("{:+.2} ms", (recorded.as_secs_f64() - direct.as_secs_f64()) * 1000.0),
     );
     row(
         "`record`, after 100,000 messages",

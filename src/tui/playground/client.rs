@@ -217,6 +217,7 @@ impl Screen for Raw {
             (Action::Fresh, _) => self.hang_up(),
             (Action::Cycle, _) => {
                 self.hang_up();
+                self.menu = Menu::default();
                 self.seat = (self.seat + 1) % self.session.borrow().seats.len();
             }
             (Action::Watch, _) => {

@@ -196,9 +196,10 @@ impl Screen for Model {
             }
             (Action::Up, Step::Fill(form)) => form.focus -= 1,
             (_, Step::Fill(form)) => form.focus += 1,
-            (Action::PageUp | Action::PageDown, Step::Pick) | (_, Step::Answer(..)) => {
+            (Action::PageUp | Action::PageDown, Step::Pick) if self.scroll.overflows() => {
                 self.scroll.act(action)
             }
+            (_, Step::Answer(..)) => self.scroll.act(action),
             (_, Step::Allow(_, menu)) => menu.act(action),
             _ => {
                 self.offerings.act(action);
