@@ -170,7 +170,7 @@ fn scaling(home: &Home) {
         ),
     ];
     for (measure, tenth, command, format, files) in cases {
-        let samples = in_turn(3, &files, |file| home.run(&[BINARY, command, file, "--format", format]));
+        let samples = in_turn(RUNS, &files, |file| home.run(&[BINARY, command, file, "--format", format]));
         let (small, large) = (samples[0], samples[1]);
         let ratio = format!(
             "{:.1}x the time, {:.1}x the memory",
