@@ -78,3 +78,24 @@ fn every_command_has_an_example_and_a_completion() {
     }
     assert_eq!(home.ok(&["--version"]), format!("mcplings {}\n", env!("CARGO_PKG_VERSION")));
 }
+
+/// A limit of zero on file sizes makes every write fail, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn progress_stays_whole_when_nothing_can_be_written() {
+    let home = Home::new();
+    home.ok(&["exercise", "email-schema", "--hint"]);
+    let before = home.read("data/progress.json");
+    let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" exercise email-schema --hint";
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", script, crate::support::BINARY])
+        .env("HOME", home.path())
+        .env("MCPLINGS_HOME", home.path().join("data"));
+    let output = shell.output().unwrap();
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stderr).contains("not being saved"),
+        "{output:?}"
+    );
+    assert_eq!(home.read("data/progress.json"), before);
+}
