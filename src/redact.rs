@@ -6,4 +6,4 @@ mod secrets;
 
 pub use controls::{inert_json, printable};
 pub use json::mask_json;
-pub use secrets::{cover, mask, mask_words, secret_spans};
+pub use secrets::{cover, mask, mask_words, secret_spans, spellings};

@@ -45,6 +45,12 @@ pub fn secret_spans(text: &str) -> Vec<Range<usize>> {
     find(text, Kind::Setting)
 }
 
+/// A secret as it was written, and as a server that has taken it out of a URL would quote it.
+pub fn spellings(secret: &str) -> impl Iterator<Item = String> {
+    let decoded = percent_encoding::percent_decode_str(secret).decode_utf8_lossy();
+    [Some(secret.to_owned()), (decoded != secret).then(|| decoded.into_owned())].into_iter().flatten()
+}
+
 pub(super) fn find(text: &str, kind: Kind) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     places::after_signs(text, kind, &mut spans);

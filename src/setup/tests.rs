@@ -68,6 +68,8 @@ fn json_may_be_pretty_printed_or_damaged() {
 fn a_reason_cannot_repeat_the_secret_of_its_target() {
     let setup = read("a: srv --token hunter - ✘ Failed to connect — HTTP 401: who is hunter?");
     assert_eq!(setup.servers[0].reason.as_deref(), Some("HTTP 401: who is ***?"));
+    let setup = read("a: pg postgres://u:op%40que@h/d - ✘ Failed to connect — bad login op@que");
+    assert_eq!(setup.servers[0].reason.as_deref(), Some("bad login ***"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::{Event, Http, What};
-use crate::redact::{mask, mask_json, secret_spans};
+use crate::redact::{mask, mask_json, secret_spans, spellings};
 
 /// Anything shorter would also be found inside ordinary words. A mere suspect must be longer still.
 const MIN_SECRET_BYTES: usize = 6;
@@ -21,7 +21,7 @@ impl Masker {
     /// `given` are command lines, URLs, headers and `NAME=value` pairs.
     pub fn knowing(given: impl IntoIterator<Item = String>) -> Self {
         let secrets = |text: String| {
-            secret_spans(&text).into_iter().map(|span| text[span].to_owned()).collect::<Vec<_>>()
+            secret_spans(&text).into_iter().flat_map(|span| spellings(&text[span])).collect::<Vec<_>>()
         };
         Self::of(given.into_iter().flat_map(secrets), MIN_SECRET_BYTES)
     }

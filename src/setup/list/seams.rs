@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::redact::{cover, secret_spans};
+use crate::redact::{cover, secret_spans, spellings};
 use crate::setup::paste::Block;
 
 /// Every reading of this many neighbouring seams is tried: a secret and its label span no more.
@@ -60,7 +60,7 @@ impl<'a> Wrapping<'a> {
                 let secret = &text[span];
                 if secret.len() >= 4 && secrets.len() < ECHOES && !secrets.iter().any(|other| other == secret)
                 {
-                    secrets.push(secret.to_owned());
+                    secrets.extend(spellings(secret));
                 }
             }
         }
