@@ -98,6 +98,11 @@ impl Backend {
         Ok(Self { kind, store })
     }
 
+    /// With nothing but its sample data.
+    pub fn sample(kind: Kind) -> anyhow::Result<Self> {
+        Self::new(kind, &Seed::default()).map_err(anyhow::Error::msg)
+    }
+
     /// What a fresh process would offer. Without its guards, a server trusts whatever it is sent.
     pub fn registry(&self, guarded: bool) -> Registry {
         match &self.store {

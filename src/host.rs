@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::client::{AskUser, Client, Failure};
-use crate::protocol::readable;
+use crate::protocol::{as_text, readable};
 use crate::server::handler::Shared;
 use crate::trace::{Decision, Event, KnownTool, Outcome, Permission, Phase, Recorder, Stage, Status, What};
 
@@ -97,9 +97,7 @@ impl Host {
             let filled = input.lock().clone();
             let question =
                 format!("{server} wants to know: {}", question["message"].as_str().unwrap_or_default());
-            let field = |(name, value): (&String, &Value)| {
-                format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-            };
+            let field = |(name, value): (&String, &Value)| format!("{name}: {}", as_text(value));
             let fields = filled
                 .as_ref()
                 .and_then(Value::as_object)

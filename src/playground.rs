@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use crate::demo::{Backend, Kind, Seed};
+use crate::demo::{Backend, Kind};
 
 use crate::host::Host;
 use crate::live::{self, Target};
@@ -81,12 +81,7 @@ enum Order {
 impl Session {
     /// On one real server, or else on all the teaching servers.
     pub fn start(target: Option<Target>) -> Result<Self> {
-        let teaching = |kind: &Kind| {
-            Ok(Seat::Teaching(Stand::new(
-                &kind.name(),
-                Backend::new(*kind, &Seed::default()).map_err(anyhow::Error::msg)?,
-            )))
-        };
+        let teaching = |kind: &Kind| Ok(Seat::Teaching(Stand::new(&kind.name(), Backend::sample(*kind)?)));
         let header = Header { title: "Playground".to_owned(), ..Header::default() };
         let (seats, masker, basis, runtime, header) = match target {
             Some(target) => (
@@ -145,17 +140,16 @@ impl Session {
     pub fn poll(&mut self) -> bool {
         match self.pending.as_mut().map(oneshot::Receiver::try_recv) {
             Some(Err(oneshot::error::TryRecvError::Empty)) => return false,
-            Some(Ok(mut offerings)) => {
-                offerings.sort_by_key(|offering| {
-                    (
-                        offering.method != "tools/call",
-                        self.seats.iter().position(|seat| seat.name() == offering.server),
-                    )
+            Some(Ok(new)) => {
+                let masked = |offering: Offering| Offering {
+                    definition: self.masker.json(&offering.definition),
+                    ..offering
+                };
+                self.offerings.extend(new.into_iter().map(masked));
+                let names: Vec<String> = self.seats.iter().map(Seat::name).collect();
+                self.offerings.sort_by_key(|offering| {
+                    (offering.method != "tools/call", names.iter().position(|name| *name == offering.server))
                 });
-                offerings
-                    .iter_mut()
-                    .for_each(|offering| offering.definition = self.masker.json(&offering.definition));
-                self.offerings = offerings;
             }
             _ => {}
         }
@@ -189,12 +183,8 @@ impl Session {
         self.order(Order::Use { offering: offering.clone(), arguments, permission });
     }
 
-    /// A message must be one line, and no JSON string can hold a line break, so joining loses nothing.
     pub fn send(&mut self, seat: usize, text: &str) {
-        self.order(Order::Send {
-            seat: Box::new(self.seats[seat].clone()),
-            line: text.lines().map(str::trim).collect(),
-        });
+        self.order(Order::Send { seat: Box::new(self.seats[seat].clone()), line: as_line(text) });
     }
 
     pub fn hang_up(&mut self) {
@@ -212,6 +202,11 @@ impl Session {
         self.offerings.retain(|offering| offering.server != name);
         self.order(Order::Start(vec![self.seats[seat].clone()]));
     }
+}
+
+/// A message must be one line, and no JSON string can hold a line break, so joining loses nothing.
+pub fn as_line(text: &str) -> String {
+    text.lines().map(str::trim).collect()
 }
 
 impl Drop for Session {

@@ -56,3 +56,8 @@ pub fn is_good_tool_name(name: &str) -> bool {
 pub fn subject(params: &serde_json::Value) -> Option<&str> {
     params["name"].as_str().or(params["uri"].as_str())
 }
+
+/// A string without its quotes, and any other value as JSON.
+pub fn as_text(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

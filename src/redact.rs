@@ -4,6 +4,6 @@ mod controls;
 mod json;
 mod secrets;
 
-pub use controls::{inert_json, printable};
+pub use controls::{inert_json, one_line, printable};
 pub use json::mask_json;
 pub use secrets::{cover, mask, mask_words, secret_spans, spellings};

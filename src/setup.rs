@@ -32,6 +32,8 @@ use crate::input::{self, MIB};
 pub const TEXT_LIMIT: usize = 64 * MIB;
 const LINE_LIMIT: usize = 4_000_000;
 const SERVER_LIMIT: usize = 1000;
+/// For one server's row, record or entry. No system starts a command that is much longer.
+const ENTRY_LIMIT: usize = 256 << 10;
 const WARNING_LIMIT: usize = 20;
 const CLAUDE_CODE: &str = "Claude Code";
 

@@ -11,7 +11,7 @@ use crate::course::exercise::Exercise;
 use crate::course::paper::{Paper, Watch};
 use crate::course::sheet;
 use crate::input::{self, MIB};
-use crate::render::ink::{Line, Tone, rule};
+use crate::render::ink::{Line, Tone, hang_all, rule};
 use crate::render::markdown;
 
 /// Editors save in many ways, and reading the file again is the one way that notices them all.
@@ -97,9 +97,7 @@ fn check(
                     None
                 }
             });
-            for (n, line) in ask.into_iter().chain(remarks).chain(flows).enumerate() {
-                lines.extend(line.hang(&if n == 0 { sign.clone() } else { Line::blank(2) }, columns));
-            }
+            lines.extend(hang_all(ask.into_iter().chain(remarks).chain(flows), &sign, columns));
         }
         if let Some(explanation) = explanation {
             lines.push(Line::default());

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::{Console, Status};
-use crate::demo::{Backend, Kind, Seed};
+use crate::demo::{Backend, Kind};
 use crate::live::serve;
 use crate::protocol::Revision;
 use crate::render::ink::{Line, Tone};
@@ -31,10 +31,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
     if let Some(needed) = args.fault.and_then(FaultKind::needs).filter(|needed| *needed != transport) {
         bail!("that fault can happen only over {}", needed.name());
     }
-    let mut stand = Stand::new(
-        &args.server.name(),
-        Backend::new(args.server, &Seed::default()).map_err(anyhow::Error::msg)?,
-    );
+    let mut stand = Stand::new(&args.server.name(), Backend::sample(args.server)?);
     stand.faults.extend(args.fault.map(Fault::always));
     // This is an old server's fault: one that knew the probe would have nothing to die of.
     stand.speaks.retain(|revision| {

@@ -148,10 +148,12 @@ impl Client {
     }
 
     /// Withdraws the latest request, after its caller has stopped waiting for it.
-    pub async fn cancel(&mut self, reason: &str) {
-        let _ = self
-            .notify("notifications/cancelled", json!({ "requestId": self.last_id, "reason": reason }))
-            .await;
+    pub async fn cancel_latest(&mut self, reason: &str) {
+        self.cancel(&RequestId::Number(self.last_id), reason).await;
+    }
+
+    async fn cancel(&mut self, id: &RequestId, reason: &str) {
+        let _ = self.notify("notifications/cancelled", json!({ "requestId": id, "reason": reason })).await;
     }
 
     /// Stops waiting, and tells the server to stop working (basic/utilities/cancellation).
@@ -161,8 +163,7 @@ impl Client {
         }
         // `initialize` may never be cancelled, and a server that ignores the probe would not know the id.
         if !protocol::is_opening(method) {
-            let params = json!({ "requestId": id, "reason": "timed out" });
-            let _ = self.notify("notifications/cancelled", params).await;
+            self.cancel(id, "timed out").await;
         }
         Failure::Timeout { method: method.to_owned(), after }
     }

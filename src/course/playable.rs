@@ -10,7 +10,7 @@ use crate::live::recordings;
 use crate::protocol::Revision;
 use crate::scenario::{self, Scenario};
 use crate::source::Source;
-use crate::trace::{self, Basis, Masker, Trace};
+use crate::trace::{self, Masker, Trace};
 
 #[derive(Clone)]
 pub enum Playable {
@@ -59,11 +59,7 @@ impl Playable {
         // Ours are masked when they are written, but a trace can come from anywhere.
         drop(text);
         let masker = Masker::default();
-        trace
-            .events
-            .iter_mut()
-            .filter(|event| event.basis != Basis::Simulated)
-            .for_each(|event| masker.event(event));
+        trace.events.iter_mut().for_each(|event| masker.event(event));
         Ok(Self::Trace(trace))
     }
 

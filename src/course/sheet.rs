@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::checker::{self, Verdict};
 use super::exercise::Exercise;
 use super::paper::{Answer, Form, Paper, Part};
+use crate::redact::one_line;
 
 pub fn is_one_piece(paper: &Paper) -> bool {
     matches!(paper.parts[..], [Part { form: Form::Write { .. }, .. }])
@@ -102,10 +103,6 @@ fn read(part: &Part, number: usize, lines: &[&str]) -> Result<Answer, String> {
 
 fn heading(line: &str) -> Option<usize> {
     line.trim_start().strip_prefix('#')?.trim_start_matches('#').trim_start().split_once('.')?.0.parse().ok()
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// What is left of a text when an editor has had its way with case, quotes and spacing.

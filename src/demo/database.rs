@@ -89,9 +89,7 @@ impl Database {
         let outcome = self.sandbox.run(sql, values, access);
         let after = self.sizes();
         let mut result = match &outcome {
-            Ok(found) if found.columns.is_empty() => {
-                format!("{} changed", count(found.changed as usize, "row", "rows"))
-            }
+            Ok(found) if found.columns.is_empty() => as_text(found),
             Ok(found) => match found.rows.concat().as_slice() {
                 [value] if value.len() <= 40 => format!("1 row: {value}"),
                 _ => count(found.rows.len(), "row", "rows"),

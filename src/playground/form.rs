@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Offering;
+use crate::protocol::as_text;
 
 const MAX_FIELDS: usize = 100;
 
@@ -58,10 +59,9 @@ impl Field {
 
     /// What may be typed, in a few words.
     pub fn kind(&self) -> String {
-        let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match (self.schema["enum"].as_array(), &self.types()[..]) {
             (Some(values), _) => {
-                format!("one of {}", values.iter().take(20).map(shown).collect::<Vec<_>>().join(", "))
+                format!("one of {}", values.iter().take(20).map(as_text).collect::<Vec<_>>().join(", "))
             }
             (_, ["boolean"]) => "true or false".to_owned(),
             (_, [kind @ ("array" | "object")]) => format!("{kind}, as JSON"),

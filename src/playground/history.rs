@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Session;
 use crate::diagnosis::{self, Role};
 use crate::protocol::{self, RequestId, Revision};
-use crate::trace::{Basis, Event, Phase, Seq, Status, Trace, What};
+use crate::trace::{Event, Phase, Seq, Status, Trace, What};
 
 /// How a server is doing.
 pub struct Standing {
@@ -111,9 +111,7 @@ impl Session {
 
     fn trace(&self, events: impl Iterator<Item = Event>) -> Trace {
         let fit_to_show = |(n, mut event): (usize, Event)| {
-            if event.basis != Basis::Simulated {
-                self.masker.event(&mut event);
-            }
+            self.masker.event(&mut event);
             Event { seq: Seq(n + 1), ..event }
         };
         Trace { header: self.header.clone(), events: events.enumerate().map(fit_to_show).collect() }

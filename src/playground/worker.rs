@@ -24,7 +24,6 @@ const FAREWELL: Duration = Duration::from_millis(500);
 struct Worker {
     recorder: Recorder,
     host: Host,
-    offerings: Vec<Offering>,
     /// The learner's own connection.
     link: Option<Link>,
 }
@@ -33,17 +32,16 @@ pub async fn serve(
     recorder: Recorder,
     mut inbox: mpsc::UnboundedReceiver<(Order, oneshot::Sender<Vec<Offering>>)>,
 ) {
-    let mut worker =
-        Worker { host: Host::new(recorder.clone()), recorder, offerings: Vec::new(), link: None };
+    let mut worker = Worker { host: Host::new(recorder.clone()), recorder, link: None };
     while let Some((order, mut reply)) = inbox.recv().await {
         let asked =
             if let Order::Use { offering, .. } = &order { Some(offering.server.clone()) } else { None };
         tokio::select! {
             biased;
-            () = worker.carry_out(order) => drop(reply.send(worker.offerings.clone())),
+            offerings = worker.carry_out(order) => drop(reply.send(offerings)),
             () = reply.closed() => {
                 if let Some(client) = asked.and_then(|server| worker.host.client(&server)) {
-                    client.cancel("the user stopped waiting").await;
+                    client.cancel_latest("the user stopped waiting").await;
                 }
             }
         }
@@ -53,9 +51,10 @@ pub async fn serve(
 }
 
 impl Worker {
-    async fn carry_out(&mut self, order: Order) {
+    /// Gives what the servers that it has started offer.
+    async fn carry_out(&mut self, order: Order) -> Vec<Offering> {
         match order {
-            Order::Start(seats) => self.start(seats).await,
+            Order::Start(seats) => return self.start(seats).await,
             Order::Use { offering: Offering { server, method, name, .. }, arguments, permission } => {
                 self.host
                     .carry_out(&Choice {
@@ -71,13 +70,14 @@ impl Worker {
             Order::Send { seat, line } => self.send(&seat, line).await,
             Order::HangUp => self.hang_up().await,
         }
+        Vec::new()
     }
 
-    async fn start(&mut self, seats: Vec<Seat>) {
-        let mut clients = Vec::new();
+    async fn start(&mut self, seats: Vec<Seat>) -> Vec<Offering> {
+        let (mut clients, mut offerings) = (Vec::new(), Vec::new());
         for seat in &seats {
             let name = seat.name();
-            self.offerings.retain(|offering| offering.server != name);
+
             self.host.stop(Some(&name)).await;
             let client = match seat {
                 Seat::Teaching(stand) => stand.client(&self.recorder, Revision::default()),
@@ -105,9 +105,10 @@ impl Worker {
                     name: definition[key].as_str().unwrap_or_default().to_owned(),
                     definition,
                 };
-                self.offerings.extend(items.into_iter().map(offering));
+                offerings.extend(items.into_iter().map(offering));
             }
         }
+        offerings
     }
 
     async fn send(&mut self, seat: &Seat, line: String) {

@@ -25,6 +25,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// The words of `text`, with one space between them.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Serialised JSON with the same value, in which the commands that JSON may leave bare are escaped too.
 pub fn inert_json(json: &str) -> Cow<'_, str> {
     if !json.contains(|c: char| c != '\n' && is_command(c)) {

@@ -272,6 +272,12 @@ pub fn paragraph(text: &str, tone: Tone, columns: usize) -> Vec<Line> {
     text.lines().flat_map(|line| Line::prose(line, tone).wrap(columns)).collect()
 }
 
+/// Lines wrapped behind `lead`, which stands before the first only.
+pub fn hang_all(lines: impl Iterator<Item = Line>, lead: &Line, columns: usize) -> Vec<Line> {
+    let blank = Line::blank(lead.width());
+    lines.enumerate().flat_map(|(n, line)| line.hang(if n == 0 { lead } else { &blank }, columns)).collect()
+}
+
 /// A horizontal rule that carries a caption.
 pub fn rule(caption: &Line, columns: usize) -> Line {
     let mut line = Line::default();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::format::{Say, Text};
 use crate::diagnosis::{Reading, Role};
 use crate::protocol::Revision;
+use crate::redact::one_line;
 use crate::trace::{Event, Stage, What};
 
 /// The name by which a scenario refers to an event.
@@ -40,7 +41,7 @@ pub fn narrate<'a>(
         }
         if let Some((key, text)) = keys.iter().find_map(|key| say.get_key_value(key.as_str())) {
             used.push(key);
-            let words = text.get(revision).map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+            let words = text.get(revision).map(|text| one_line(text));
             event.narration = words.filter(|words| !words.is_empty());
         }
         event.folded = fold && event.narration.is_none() && !matches!(event.what, What::Scene { .. });

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::protocol::as_text;
 use crate::source::expected;
 
 const FILTERS: [&str; 5] = ["lines", "list", "heading", "summary", "like"];
@@ -17,7 +18,7 @@ pub fn fill<'a>(template: &str, result: &impl Fn(&str) -> Result<&'a str, String
             let found = found.ok_or_else(|| {
                 format!("the result of `{}` is not JSON with a field `{field}`", reference.id)
             })?;
-            text = found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+            text = as_text(found);
         }
         Ok(reference.filters.iter().fold(text, |text, (filter, word)| apply(filter, word, &text)))
     })

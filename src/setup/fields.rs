@@ -14,7 +14,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::list::seams::Wrapping;
 use super::paste::{self, Block, Row};
-use super::{Finding, Report, Scope, Server, Status, Transport};
+use super::{ENTRY_LIMIT, Finding, Report, Scope, Server, Status, Transport};
 use crate::redact::mask;
 
 const KEYS: [&str; 16] = [
@@ -35,8 +35,6 @@ const KEYS: [&str; 16] = [
     "tools",
     "protocol",
 ];
-/// No system starts a command that is much longer.
-const RECORD_LIMIT: usize = 256 << 10;
 
 struct Record<'a> {
     name: &'a str,
@@ -119,7 +117,7 @@ impl<'a> Record<'a> {
             Some(key) => Some(if self.fields.contains_key(key) { "" } else { key }),
             None => self.open,
         };
-        if let Some(key) = self.open.filter(|key| !key.is_empty() && self.bytes.len() <= RECORD_LIMIT) {
+        if let Some(key) = self.open.filter(|key| !key.is_empty() && self.bytes.len() <= ENTRY_LIMIT) {
             let at = self.block.len();
             self.fields.entry(key).or_insert(at..at).end = at + 1;
             self.block.push(row.number, row.text, row.width);
@@ -137,7 +135,7 @@ impl<'a> Record<'a> {
     }
 
     fn finish(self, report: &mut Report) -> Result<Range<usize>> {
-        if self.bytes.len() > RECORD_LIMIT {
+        if self.bytes.len() > ENTRY_LIMIT {
             report(
                 self.line,
                 Finding::doubt("is left out: it is longer than the limit of 256 KiB for a server"),

@@ -17,13 +17,10 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::paste::{self, Block, Part};
-use super::{Finding, Report, Server, Status, Transport, json_lines};
+use super::{ENTRY_LIMIT, Finding, Report, Server, Status, Transport, json_lines};
 use head::{Head, Likeness};
 use rows::{Row, Rows};
 use seams::Wrapping;
-
-/// No system starts a command that is much longer.
-const ROW_LIMIT: usize = 256 << 10;
 
 const NO_STATUS: &str = "is left out: it looks like a server, but has no status";
 
@@ -75,7 +72,7 @@ fn read_rows(block: &Block, Rows { rows, columns }: Rows, report: &mut Report) -
             report(number, Finding::doubt("is left out: it has a status, but no `NAME: ` before it"))?;
             continue;
         };
-        if block.bytes(row.lines.clone()).len() > ROW_LIMIT {
+        if block.bytes(row.lines.clone()).len() > ENTRY_LIMIT {
             report(number, Finding::doubt("is left out: it is longer than the limit of 256 KiB for a row"))?;
             continue;
         }

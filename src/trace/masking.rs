@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::{Event, Http, What};
+use super::{Basis, Event, Http, What};
 use crate::redact::{mask, mask_json, secret_spans, spellings};
 
 /// Anything shorter would also be found inside ordinary words. A mere suspect must be longer still.
@@ -57,7 +57,11 @@ impl Masker {
         self.json(&Value::from(text)).as_str().unwrap_or("***").to_owned()
     }
 
+    /// A simulation has no real secrets, and some of its made-up ones are the point of a story.
     pub fn event(&self, event: &mut Event) {
+        if event.basis == Basis::Simulated {
+            return;
+        }
         match &mut event.what {
             What::Message(wire) => {
                 let masked = mask_json(&self.without_known(&wire.raw)).into_owned();

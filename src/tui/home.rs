@@ -241,21 +241,22 @@ impl Screen for Home {
     fn act(&mut self, action: Action, context: &mut Context) -> Result<Go> {
         self.menus[self.tab].act(action);
         self.tab = tabs::after(action, self.tab, TABS.len());
-        match (
-            action,
-            self.entries(78, context).get(self.menus[self.tab].selected).map(|entry| &entry.target),
-        ) {
-            (Action::Glossary, _) => activity::open(&Activity::Glossary, context),
-            (Action::Choose, Some(Target::Lesson(at))) => Ok(Go::open(Reader::new(*at, context))),
-            (Action::Choose, Some(Target::Activity(activity))) => activity::open(activity, context),
-            (Action::Choose, Some(Target::Recordings(paths))) => {
+        match action {
+            Action::Glossary => return activity::open(&Activity::Glossary, context),
+            Action::Choose => {}
+            _ => return Ok(Go::Stay),
+        }
+        match self.entries(78, context).get(self.menus[self.tab].selected).map(|entry| &entry.target) {
+            Some(Target::Lesson(at)) => Ok(Go::open(Reader::new(*at, context))),
+            Some(Target::Activity(activity)) => activity::open(activity, context),
+            Some(Target::Recordings(paths)) => {
                 let merged = Playable::open_all(paths, &context.course)?.remove(0);
                 Ok(Go::open(Viewer::of_trace(merged.trace(None)?)?))
             }
-            (Action::Choose, Some(Target::Advice)) => {
+            Some(Target::Advice) => {
                 Ok(Go::open(Page::new("Recording", |columns| markdown::lines(HOW_TO_RECORD, columns))))
             }
-            _ => Ok(Go::Stay),
+            None => Ok(Go::Stay),
         }
     }
 }

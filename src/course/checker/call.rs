@@ -8,6 +8,7 @@ use super::Verdict;
 use super::request::params_of;
 use crate::host::Delivery;
 use crate::protocol::Revision;
+use crate::redact::one_line;
 use crate::scenario::Scenario;
 
 pub struct CallTask {
@@ -47,9 +48,7 @@ pub fn grade(task: &CallTask, answer: &Value) -> Result<Verdict> {
     (step.arguments, step.literal) = (Some(Spanned::new(0..0, arguments)), true);
     let got =
         scenario.run(task.revision)?.results.pop().flatten().context("the flow's call has no result")?;
-    let shown = |result: &Delivery| {
-        result.text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(120).collect::<String>()
-    };
+    let shown = |result: &Delivery| one_line(&result.text).chars().take(120).collect::<String>();
     if got != wanted {
         return Ok(Verdict::wrong(format!(
             "With these arguments the server answers \"{}\". That is not what the user's question needs.",

@@ -5,16 +5,14 @@ use serde_json::{Value, json};
 
 use super::Verdict;
 use crate::course::exercise::RequestTask;
-use crate::demo::{Backend, Seed};
+use crate::demo::Backend;
 use crate::protocol::{Message, readable, shape};
 use crate::render::ink::Line;
 use crate::render::json;
 use crate::server::{Effect, Responder, Session};
 
 pub fn grade(task: &RequestTask, answer: &Value) -> Result<Verdict> {
-    let mut server = Backend::new(task.server, &Seed::default())
-        .map_err(anyhow::Error::msg)?
-        .server(true, &[task.protocol]);
+    let mut server = Backend::sample(task.server)?.server(true, &[task.protocol]);
     let mut session = Session::default();
     if task.protocol.has().handshake && task.method != "initialize" {
         let opening = json!({ "jsonrpc": "2.0", "id": "opening", "method": "initialize", "params": { "protocolVersion": task.protocol } });

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Choice, Form, Paper, Part, Watch};
 use crate::course::Course;
 use crate::course::exercise::{Fix, Lab};
+use crate::redact::one_line;
 use crate::render::flow::{Flow, counted, detail};
 use crate::render::ink::{Line, Tone};
 use crate::render::json;
@@ -63,7 +64,7 @@ pub fn paper(lab: &Lab, fixes: &[Fix], course: &Course) -> Result<Paper> {
 fn run(scenario: &Scenario, change: impl Fn(&mut ServerEntry)) -> Result<Flow> {
     let mut scenario = scenario.clone();
     scenario.script.servers.iter_mut().for_each(|server| change(server.get_mut()));
-    let mut trace = scenario.run(scenario.revision(None)?)?.trace;
+    let mut trace = scenario.trace(None)?;
     trace.header.title = "The run with your fix".to_owned();
     trace.events.iter_mut().for_each(|event| event.narration = None);
     Ok(Flow::new(trace))
@@ -82,10 +83,7 @@ fn ending(flow: &Flow) -> (Vec<&str>, Vec<&str>) {
 pub fn evidence(flow: &Flow, columns: usize) -> [(&'static str, Vec<Line>); PLACES] {
     let [mut chat, mut list, mut config, mut log, mut wire, mut work]: [Vec<Line>; PLACES] =
         Default::default();
-    let said = |who: &str, text: &str| {
-        Line::plain(text.split_whitespace().collect::<Vec<_>>().join(" "))
-            .hang(&Line::of(who, Tone::Faint), columns)
-    };
+    let said = |who: &str, text: &str| Line::plain(one_line(text)).hang(&Line::of(who, Tone::Faint), columns);
     // If it came to a call, the start-up went well, and gets a row for each message.
     let has_calls = flow.trace.events.iter().any(|event| event.stage == Some(Stage::Send));
     for event in &flow.trace.events {

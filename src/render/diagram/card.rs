@@ -72,7 +72,7 @@ fn facts(server: &Server, columns: usize) -> String {
 }
 
 /// A description up to the end of its first sentence.
-pub fn gist(description: &str) -> &str {
+fn gist(description: &str) -> &str {
     let line = description.trim().lines().next().unwrap_or_default();
     let line = &line[..line.floor_char_boundary(400)];
     let end = line.match_indices(". ").find(|(at, _)| line[at + 2..].starts_with(char::is_uppercase));
@@ -141,7 +141,7 @@ pub fn tally(servers: &[Server], columns: usize) -> Vec<Line> {
     for server in servers {
         *counts.entry(server.status).or_insert(0_usize) += 1;
     }
-    let total = format!("{} server{}", servers.len(), if servers.len() == 1 { "" } else { "s" });
+    let total = counted(servers.len(), "server");
     let (mut lines, mut line) = (Vec::new(), Line::of(&total, Tone::Strong));
     for (status, count) in counts {
         let Badge { glyph, words, tone, .. } = badge(status);

@@ -1,6 +1,7 @@
 //! A setup as parts of a document: the picture, the inventory, and a section for each server.
 
 use super::{HOW_TO_ADD, LESSON, card, mermaid, scope_name, svg, transport_label};
+use crate::redact::one_line;
 use crate::render::document::{Block, Document};
 use crate::render::flow::counted;
 use crate::render::ink::{Line, Tone};
@@ -88,7 +89,7 @@ pub fn section(server: &Server) -> Vec<Block> {
     }
     let table = |(head, offers): (&'static [&'static str], &Option<Vec<Offer>>)| {
         let row = |offer: &Offer| {
-            let description = offer.description.split_whitespace().collect::<Vec<_>>().join(" ");
+            let description = one_line(&offer.description);
             vec![Line::of(&offer.name, Tone::Code), Line::plain(description).clip(300)]
         };
         offers

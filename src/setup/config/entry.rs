@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::protocol::as_text;
 use crate::redact::{mask, mask_words, secret_spans};
-use crate::setup::{Launch, Scope, Server, Status, Transport};
+use crate::setup::{ENTRY_LIMIT, Launch, Scope, Server, Status, Transport};
 
 /// Gemini and Windsurf have their own names for it.
 const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
-/// No system starts a command that is much longer.
-const TARGET_LIMIT: usize = 256 << 10;
 
 pub fn is_entry(json: &Value) -> bool {
     json["command"].is_string() || URL_KEYS.iter().any(|key| json[key].is_string())
@@ -79,16 +78,14 @@ pub fn read(
 /// A secret in the environment or a header is masked in the target too, however it looks there.
 fn shown(launch: &Launch) -> Option<String> {
     let (target, given) = match launch {
-        Launch::Command { words, env, .. }
-            if words.iter().map(String::len).sum::<usize>() <= TARGET_LIMIT =>
-        {
+        Launch::Command { words, env, .. } if words.iter().map(String::len).sum::<usize>() <= ENTRY_LIMIT => {
             (mask_words(words), env)
         }
-        Launch::Url { url, headers } if url.len() <= TARGET_LIMIT => (mask(url).into_owned(), headers),
+        Launch::Url { url, headers } if url.len() <= ENTRY_LIMIT => (mask(url).into_owned(), headers),
         _ => return None,
     };
     let secret = |(name, value): &(&String, &String)| {
-        (6..=TARGET_LIMIT).contains(&value.len())
+        (6..=ENTRY_LIMIT).contains(&value.len())
             && !value.starts_with('/')
             && !secret_spans(&format!("{name}={value}")).is_empty()
     };
@@ -98,7 +95,7 @@ fn shown(launch: &Launch) -> Option<String> {
 }
 
 fn text(json: &Value) -> Option<String> {
-    (!json.is_null()).then(|| json.as_str().map_or_else(|| json.to_string(), str::to_owned))
+    (!json.is_null()).then(|| as_text(json))
 }
 
 fn pairs(json: &Value) -> BTreeMap<String, String> {

@@ -50,8 +50,7 @@ impl Conversation {
                 .and_then(|tool| self.marked.get(tool));
             for (pointer, name) in marked.into_iter().flatten() {
                 if let Some(value) = params["arguments"].pointer(pointer).filter(|value| !value.is_null()) {
-                    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                    head = head.with(&format!("Mcp-Param-{name}"), &encode(&text));
+                    head = head.with(&format!("Mcp-Param-{name}"), &encode(&protocol::as_text(value)));
                 }
             }
         }

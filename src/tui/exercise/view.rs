@@ -3,7 +3,7 @@
 use super::{Feedback, Work, Workbook};
 use crate::course::paper::Form;
 use crate::render::flow::lanes::Lanes;
-use crate::render::ink::{Line, Tone, paragraph, rule};
+use crate::render::ink::{Line, Tone, hang_all, paragraph, rule};
 use crate::render::markdown;
 use crate::trace::What;
 use crate::tui::screen::Size;
@@ -116,14 +116,8 @@ impl Workbook {
     }
 
     fn feedback_lines(&self, columns: usize) -> Vec<Line> {
-        let signed = |sign: Line, text: &str| -> Vec<Line> {
-            text.lines()
-                .enumerate()
-                .flat_map(|(n, line)| {
-                    Line::prose(line, Tone::Plain)
-                        .hang(&if n == 0 { sign.clone() } else { Line::blank(2) }, columns)
-                })
-                .collect()
+        let signed = |sign: Line, text: &str| {
+            hang_all(text.lines().map(|line| Line::prose(line, Tone::Plain)), &sign, columns)
         };
         let verdict = match &self.feedback {
             Feedback::None => return Vec::new(),

@@ -7,6 +7,7 @@ use crossterm::event::Event;
 
 use super::{Shared, title, waiting};
 use crate::diagnosis::Role;
+use crate::playground::as_line;
 use crate::playground::templates::{self, Template};
 use crate::render::flow::{Flow, detail};
 use crate::render::ink::{Line, Tone, paragraph, rule};
@@ -151,7 +152,7 @@ impl Screen for Raw {
             }
             Step::Wait(_) => lines.push(waiting(&self.session.borrow())),
             Step::Reply(flow, first) => {
-                let sent: String = self.editor.text().lines().map(str::trim).collect();
+                let sent = as_line(&self.editor.text());
                 lines[1] = Line::of("sent  ", Tone::Faint)
                     .with(&sent[..sent.floor_char_boundary(400)], Tone::Plain)
                     .clip(size.columns);

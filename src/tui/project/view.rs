@@ -3,7 +3,7 @@
 use super::{Choice, Project, Step};
 use crate::render::diagram;
 use crate::render::flow::counted;
-use crate::render::ink::{Line, Tone, paragraph, rule};
+use crate::render::ink::{Line, Tone, hang_all, paragraph, rule};
 use crate::render::report::QUESTIONS;
 use crate::tui::menu::Row;
 use crate::tui::screen::{Context, Size};
@@ -99,11 +99,7 @@ impl Project {
                 let sign =
                     if verdict.right { Line::of("✔ ", Tone::Good) } else { Line::of("! ", Tone::Warn) };
                 lines.push(Line::default());
-                for (n, line) in verdict.text.lines().enumerate() {
-                    lines.extend(
-                        Line::plain(line).hang(&if n == 0 { sign.clone() } else { Line::blank(2) }, columns),
-                    );
-                }
+                lines.extend(hang_all(verdict.text.lines().map(Line::plain), &sign, columns));
                 let name = path.file_name().unwrap_or_default().display();
                 lines.push(Line::default());
                 lines.extend(paragraph(
