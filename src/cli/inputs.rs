@@ -9,7 +9,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::Console;
 use crate::live::{self, probe};
-
 use crate::render::flow::counted;
 use crate::render::ink::{Line, Tone};
 use crate::setup::find::Found;
@@ -51,7 +50,7 @@ impl Inputs {
             output.is_none() || self.files.iter().all(|file| file.canonicalize().ok() != output),
             "-o names one of the inputs; choose another name"
         );
-        let no_input = self.files.is_empty() && io::stdin().is_terminal();
+        let no_input = self.lacks_input();
         let stdin = [PathBuf::from("-")];
         for file in if self.files.is_empty() && !no_input { &stdin } else { &self.files[..] } {
             if file == Path::new("-") && io::stdin().is_terminal() {
@@ -63,7 +62,7 @@ impl Inputs {
                 reader.read(file, &text)?;
             }
         }
-        if self.find_config || no_input {
+        if self.finds_config() {
             read_configs(&mut reader, &project, console);
         }
         if no_input {
@@ -76,6 +75,14 @@ impl Inputs {
             self.ask_servers(&mut setup, &project, console)?;
         }
         Ok(setup)
+    }
+
+    fn lacks_input(&self) -> bool {
+        self.files.is_empty() && io::stdin().is_terminal()
+    }
+
+    fn finds_config(&self) -> bool {
+        self.find_config || self.lacks_input()
     }
 
     fn ask_servers(&self, setup: &mut Setup, project: &Path, console: &Console) -> Result<()> {
@@ -95,7 +102,7 @@ impl Inputs {
                     );
                     let is_unvetted = server.scope == Scope::Project
                         && server.status == Status::Unknown
-                        && !self.find_config;
+                        && !self.finds_config();
                     plan.extend(is_unvetted.then(|| {
                         Line::of(
                             "    from a project's file; --find-config would tell if you approved it",

@@ -229,4 +229,15 @@ mod probe {
             assert_eq!(home.path().join("one; touch two").exists(), started);
         }
     }
+
+    #[test]
+    fn it_suggests_find_config_only_where_that_has_not_been_done() {
+        let home = Home::new();
+        home.write(".mcp.json", json!({ "mcpServers": { "mine": { "command": "true" } } }).to_string());
+        for (input, suggested) in [(&[".mcp.json"][..], true), (&["--find-config"], false), (&[], false)] {
+            let mut terminal = Terminal::start(&home, &[&["diagram", "--probe"], input].concat(), &[]);
+            assert_eq!(terminal.shows("Go ahead?").text().contains("--find-config would tell"), suggested);
+            assert!(terminal.press("\n").ends_restored());
+        }
+    }
 }

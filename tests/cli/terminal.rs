@@ -50,13 +50,17 @@ impl Terminal {
 
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
-        while !self.parser.screen().contents().contains(text) {
+        while !self.text().contains(text) {
             let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
-                panic!("no {text:?} on:\n{}", self.parser.screen().contents());
+                panic!("no {text:?} on:\n{}", self.text());
             };
             self.parser.process(&bytes);
         }
         self
+    }
+
+    pub fn text(&self) -> String {
+        self.parser.screen().contents()
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
