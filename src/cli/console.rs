@@ -145,6 +145,11 @@ impl Console {
         self.remark(&[Line::prose(text, Tone::Plain)]);
     }
 
+    /// A remark that ends in a command, on a line of its own so that it can be copied.
+    pub fn suggest(&self, text: &str, command: &str) {
+        self.remark(&[Line::plain(text), Line::of(command, Tone::Code).indent(2)]);
+    }
+
     pub fn warn(&self, text: &str) {
         self.remark(&labelled("warning: ", Tone::Warn, text));
     }

@@ -39,7 +39,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
             input::read_text(file, TEXT_LIMIT).is_ok_and(|text| text.contains(report::QUESTIONS[0]));
         ensure!(!is_report, "{} is a report, and may hold your answers; choose another name", file.display());
     }
-    let setup = args.inputs.setup(console)?;
+    let setup = args.inputs.setup("diagram", console)?;
     match format {
         Format::Text => console.print_lines(&diagram::text(&setup, console.columns())),
         Format::Markdown => console.print(&document(&setup).markdown()),

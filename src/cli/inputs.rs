@@ -38,7 +38,8 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn setup(&self, console: &Console) -> Result<Setup> {
+    /// Reads the setup. `command` is the subcommand that was run, for the hints.
+    pub fn setup(&self, command: &str, console: &Console) -> Result<Setup> {
         let project = self
             .project
             .clone()
@@ -66,8 +67,9 @@ impl Inputs {
             read_configs(&mut reader, &project, console);
         }
         if no_input {
-            console.tell(
-                "A config holds no statuses. For those: `claude mcp list | mcplings diagram --find-config`",
+            console.suggest(
+                "A config holds no statuses. For those, run:",
+                &format!("claude mcp list | mcplings {command} --find-config"),
             );
         }
         let mut setup = reader.finish();

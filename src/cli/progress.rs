@@ -65,11 +65,10 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
                 Some(id) => drop((progress.lessons.remove(id), progress.exercises.remove(id))),
                 None => *progress = Progress::default(),
             })?;
-            let undo = Line::plain("To undo: ")
-                .with(format!("mcplings progress import {}", copy.display()), Tone::Code);
             console.print_lines(&[
-                Line::plain(format!("Reset {}.", id.as_deref().unwrap_or("everything"))),
-                undo,
+                Line::plain(format!("Reset {}. To undo, run:", id.as_deref().unwrap_or("everything"))),
+                Line::of(format!("mcplings progress import {}", input::shell_word(&copy)), Tone::Code)
+                    .indent(2),
             ])?;
         }
     }

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::inputs::Inputs;
 use super::{Console, Status};
 use crate::course::playable::Playable;
+use crate::input;
 use crate::render::diagram;
 use crate::render::report::{Example, Requests, report};
 
@@ -48,7 +49,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
     let flows = Playable::open_all(&args.flow, &console.course()?)?;
     let examples: Vec<Example> =
         flows.into_iter().map(|flow| Example::new(flow.trace(None)?)).collect::<Result<_>>()?;
-    let setup = args.inputs.setup(console)?;
+    let setup = args.inputs.setup("report", console)?;
     let document = report(&setup, &Requests::sorted(&examples), &[]);
     console.print(&match format {
         Format::Markdown => document.markdown(),
@@ -58,10 +59,11 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
     if diagram::can_be_probed(&setup) && !args.inputs.probe {
         console.tell("The tools are unknown. With `--probe`, the report lists them.");
     }
-    if let Some(file) = console.file().map(std::path::Path::display) {
-        console.tell(&format!(
-            "Wrote {file}. Replace each \"(fill in)\", then run `mcplings check mini-project {file}`"
-        ));
+    if let Some(file) = console.file() {
+        console.suggest(
+            &format!("Wrote {}. Replace each \"(fill in)\", then run:", file.display()),
+            &format!("mcplings check mini-project {}", input::shell_word(file)),
+        );
     }
     Ok(Status::Fine)
 }

@@ -101,6 +101,16 @@ fn a_reset_can_be_undone() {
 }
 
 #[test]
+fn the_undo_command_can_be_copied_from_a_folder_with_a_space() {
+    let home = Home::new();
+    let folder = home.path().join("Application Support");
+    let output = home.command().env("MCPLINGS_HOME", &folder).args(["progress", "reset"]).output().unwrap();
+    let words = shlex::split(String::from_utf8(output.stdout).unwrap().lines().last().unwrap()).unwrap();
+    let copy = folder.join("progress-before-reset.json");
+    assert_eq!(words, ["mcplings", "progress", "import", copy.to_str().unwrap()]);
+}
+
+#[test]
 fn a_damaged_file_is_set_aside_and_a_newer_one_left_alone() {
     let home = Home::new();
     home.write("data/progress.json", "{ half");

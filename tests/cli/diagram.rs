@@ -240,4 +240,19 @@ mod probe {
             assert!(terminal.press("\n").ends_restored());
         }
     }
+
+    #[test]
+    fn the_command_for_statuses_is_the_one_that_was_run_on_a_line_of_its_own() {
+        let home = Home::new();
+        home.write(".mcp.json", json!({ "mcpServers": { "mine": { "command": "true" } } }).to_string());
+        for command in ["diagram", "report"] {
+            let mut terminal = Terminal::start(&home, &[command, "--probe"], &[]);
+            let (screen, hint) = (
+                terminal.shows("Go ahead?").text(),
+                format!("claude mcp list | mcplings {command} --find-config"),
+            );
+            assert!(screen.lines().any(|line| line.trim() == hint), "{screen}");
+            assert!(terminal.press("\n").ends_restored());
+        }
+    }
 }

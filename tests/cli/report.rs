@@ -48,6 +48,16 @@ fn a_report_with_flows_passes_once_it_is_answered_however_it_is_saved() {
 }
 
 #[test]
+fn the_suggested_check_can_be_copied_whatever_the_file_is_called() {
+    let home = home();
+    for file in ["setup.md", "my setup.md", "it's `mine` $x (2).md"] {
+        let remarks = home.run(&["report", "list.txt", "-o", file], "").2;
+        let words = shlex::split(remarks.lines().last().unwrap()).unwrap();
+        assert_eq!(words, ["mcplings", "check", "mini-project", file]);
+    }
+}
+
+#[test]
 fn a_server_that_the_diagram_lacks_is_named() {
     let home = home();
     home.write(

@@ -1,6 +1,7 @@
 //! Draws each step of the mini-project.
 
 use super::{Choice, Project, Step};
+use crate::input;
 use crate::render::diagram;
 use crate::render::flow::counted;
 use crate::render::ink::{Line, Tone, hang_all, paragraph, rule};
@@ -100,13 +101,11 @@ impl Project {
                     if verdict.right { Line::of("✔ ", Tone::Good) } else { Line::of("! ", Tone::Warn) };
                 lines.push(Line::default());
                 lines.extend(hang_all(verdict.text.lines().map(Line::plain), &sign, columns));
-                let name = path.file_name().unwrap_or_default().display();
+                let name = input::shell_word(path.file_name().unwrap_or_default().as_ref());
                 lines.push(Line::default());
-                lines.extend(paragraph(
-                    &format!("After editing the file, check it with `mcplings check {} {name}`", self.id),
-                    Tone::Plain,
-                    columns,
-                ));
+                lines.extend(paragraph("After editing the file, check it with:", Tone::Plain, columns));
+                let command = Line::of(format!("mcplings check {} {name}", self.id), Tone::Code);
+                lines.extend(command.hang(&Line::plain("  "), columns));
                 lines
             }
             _ => {
