@@ -272,10 +272,17 @@ pub fn paragraph(text: &str, tone: Tone, columns: usize) -> Vec<Line> {
     text.lines().flat_map(|line| Line::prose(line, tone).wrap(columns)).collect()
 }
 
-/// Lines wrapped behind `lead`, which stands before the first only.
+/// Lines wrapped behind `lead`, which stands before the first only. A list item hangs behind its bullet too.
 pub fn hang_all(lines: impl Iterator<Item = Line>, lead: &Line, columns: usize) -> Vec<Line> {
+    const BULLET: &str = "• ";
     let blank = Line::blank(lead.width());
-    lines.enumerate().flat_map(|(n, line)| line.hang(if n == 0 { lead } else { &blank }, columns)).collect()
+    let hang = |(n, line): (usize, Line)| {
+        let is_item = line.spans.first().is_some_and(|span| span.text.starts_with(BULLET));
+        let text = if is_item { BULLET.len() } else { 0 };
+        let lead = if n == 0 { lead } else { &blank }.clone().then(&line.slice(0..text));
+        line.slice(text..usize::MAX).hang(&lead, columns)
+    };
+    lines.enumerate().flat_map(hang).collect()
 }
 
 /// A horizontal rule that carries a caption.
@@ -291,6 +298,13 @@ pub fn rule(caption: &Line, columns: usize) -> Line {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_wrapped_list_item_stays_clear_of_its_bullet() {
+        let lines =
+            hang_all(["one two three", "• four five"].map(Line::plain).into_iter(), &Line::plain("! "), 10);
+        assert_eq!(lines, ["! one two", "  three", "  • four", "    five"].map(Line::plain));
+    }
 
     #[test]
     fn wrapping_keeps_each_word_its_tone() {
