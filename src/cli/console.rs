@@ -147,7 +147,7 @@ impl Console {
 
     /// A remark that ends in a command, on a line of its own so that it can be copied.
     pub fn suggest(&self, text: &str, command: &str) {
-        self.remark(&[Line::plain(text), Line::of(command, Tone::Code).indent(2)]);
+        self.remark(&[Line::plain(text), Line::command(command)]);
     }
 
     pub fn warn(&self, text: &str) {

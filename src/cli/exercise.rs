@@ -78,7 +78,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
         lines.push(Line::default());
         lines.extend(
             [format!("mcplings exercise {id} --starter > {file}"), format!("mcplings check {id} {file}")]
-                .map(|command| Line::of(command, Tone::Code).indent(2)),
+                .map(Line::command),
         );
     }
     console.print_lines(&lines).map(|()| Status::Fine)

@@ -67,8 +67,7 @@ pub fn run(args: Args, console: &Console) -> Result<Status> {
             })?;
             console.print_lines(&[
                 Line::plain(format!("Reset {}. To undo, run:", id.as_deref().unwrap_or("everything"))),
-                Line::of(format!("mcplings progress import {}", input::shell_word(&copy)), Tone::Code)
-                    .indent(2),
+                Line::command(format!("mcplings progress import {}", input::shell_word(&copy))),
             ])?;
         }
     }

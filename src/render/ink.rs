@@ -73,6 +73,11 @@ impl Line {
         Self::plain(" ".repeat(columns))
     }
 
+    /// A command for the user to copy, set off from the text above it.
+    pub fn command(text: impl AsRef<str>) -> Self {
+        Self::of(text, Tone::Code).indent(2)
+    }
+
     /// Prose in which `backticks` mark code.
     pub fn prose(text: &str, tone: Tone) -> Self {
         let paired = text.matches('`').count().is_multiple_of(2);
@@ -278,9 +283,10 @@ pub fn hang_all(lines: impl Iterator<Item = Line>, lead: &Line, columns: usize) 
     let blank = Line::blank(lead.width());
     let hang = |(n, line): (usize, Line)| {
         let is_item = line.spans.first().is_some_and(|span| span.text.starts_with(BULLET));
-        let text = if is_item { BULLET.len() } else { 0 };
-        let lead = if n == 0 { lead } else { &blank }.clone().then(&line.slice(0..text));
-        line.slice(text..usize::MAX).hang(&lead, columns)
+        let bullet_end = if is_item { BULLET.len() } else { 0 };
+        let (bullet, text) = (line.slice(0..bullet_end), line.slice(bullet_end..usize::MAX));
+        let lead = if n == 0 { lead } else { &blank };
+        text.hang(&lead.clone().then(&bullet), columns)
     };
     lines.enumerate().flat_map(hang).collect()
 }

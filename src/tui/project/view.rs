@@ -105,7 +105,7 @@ impl Project {
                 lines.push(Line::default());
                 lines.extend(paragraph("After editing the file, check it with:", Tone::Plain, columns));
                 let command = Line::of(format!("mcplings check {} {name}", self.id), Tone::Code);
-                lines.extend(command.hang(&Line::plain("  "), columns));
+                lines.extend(command.hang(&Line::blank(2), columns));
                 lines
             }
             _ => {
