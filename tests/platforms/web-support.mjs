@@ -1,119 +1,99 @@
-// Serves the built sites, and opens them in Chromium, for web.test.mjs.
+// Starts the browser that WEB_BROWSER names, `chromium` or `firefox`, and gives each test a student of its own.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import http from "node:http";
 import { createRequire } from "node:module";
+import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
+import { Server } from "./web-server.mjs";
+import { Tab } from "./web-tab.mjs";
 
-const require = createRequire(new URL("../../web/", import.meta.url));
-const { SITE, CHROMIUM } = process.env;
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
+const puppeteer = createRequire(new URL("../../web/", import.meta.url))("puppeteer-core");
+const { WEB_BROWSER = "chromium", CHROMIUM = "/usr/bin/chromium", FIREFOX = "/usr/bin/firefox-esr" } = process.env;
 
-const server = http.createServer((request, response) => {
-  const file = path.join(SITE, request.url.replace(/\/$/, "/index.html"));
-  if (!fs.existsSync(file)) return response.writeHead(404).end();
-  response.setHeader("Content-Type", TYPES[path.extname(file)] ?? "application/octet-stream");
-  response.end(fs.readFileSync(file));
-});
-await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-export const origin = `http://127.0.0.1:${server.address().port}`;
-const browser = await require("playwright-core").chromium.launch({ executablePath: CHROMIUM });
+export const LAPTOP = { width: 1280, height: 720 };
+export const PHONE = { width: 360, height: 640, hasTouch: true, isMobile: true };
+
+/** Firefox cannot change its colour scheme while it runs, so there is a browser for each scheme. */
+const browsers = new Map();
 after(async () => {
-  await browser.close();
-  server.close();
+  for (const browser of browsers.values()) await browser.close();
 });
 
-/** A browser profile of its own. The test fails on a script's error, or on a request to another host. */
-export async function student(t, options = {}) {
-  const context = await browser.newContext({
-    viewport: { width: 1280, height: 720 },
-    permissions: ["clipboard-read", "clipboard-write"],
-    reducedMotion: "reduce",
-    ...options,
-  });
+function launch(scheme) {
+  // Both browsers number the schemes in this way.
+  const number = scheme === "dark" ? 0 : 1;
+  const launchOptions = {
+    chromium: {
+      executablePath: CHROMIUM,
+      // Chromium's sandbox does not start for root, and the checks run as root in a container.
+      args: ["--no-sandbox", "--force-prefers-reduced-motion", `--blink-settings=preferredColorScheme=${number}`],
+    },
+    firefox: {
+      browser: "firefox",
+      executablePath: FIREFOX,
+      extraPrefsFirefox: {
+        "ui.prefersReducedMotion": 1,
+        "layout.css.prefers-color-scheme.content-override": number,
+        // The list of downloads would take the keys that are meant for the page.
+        "browser.download.alwaysOpenPanel": false,
+      },
+    },
+  };
+  assert.ok(WEB_BROWSER in launchOptions, `WEB_BROWSER is chromium or firefox, and not ${WEB_BROWSER}`);
+  return puppeteer.launch({ ...launchOptions[WEB_BROWSER], timeout: 120_000 });
+}
+
+/**
+ * A browser profile and a server for one test. `input` is `mouse`, `touch` or `keyboard`.
+ * The test fails on a script's error, or on a request to another host.
+ */
+export async function student(t, { viewport = LAPTOP, scheme = "light", input = "mouse" } = {}) {
+  if (!browsers.has(scheme)) browsers.set(scheme, await launch(scheme));
+  const downloads = fs.mkdtempSync(path.join(os.tmpdir(), "mcplings-downloads-"));
+  const downloadBehavior = { policy: "allow", downloadPath: downloads };
+  const context = await browsers.get(scheme).createBrowserContext({ downloadBehavior });
+  const server = new Server();
+  await server.start();
   const faults = [];
-  context.on("weberror", (error) => faults.push(error.error().message));
-  context.on("request", (request) => request.url().includes(`${origin}/`) || faults.push(request.url()));
   t.after(async () => {
     await context.close();
+    server.stop();
+    fs.rmSync(downloads, { recursive: true });
     assert.deepEqual(faults, []);
   });
-  return context;
-}
 
-async function started(page) {
-  await page.locator("#loading[hidden]").waitFor({ state: "attached" });
-  assert.equal(await page.locator("#cause").textContent(), "");
-}
-
-export async function open(context, link = "", site = "plain") {
-  const page = await context.newPage();
-  await page.goto(`${origin}/${site}/${link}`);
-  await started(page);
-  return page;
-}
-
-export async function reload(page) {
-  await page.reload();
-  await started(page);
-}
-
-/** Follows a link within the open page. */
-export async function visit(page, link) {
-  await page.goto(new URL(link, page.url()).href);
-}
-
-export async function sees(page, text) {
-  const screen = page.locator("#screen");
-  await screen.filter({ hasText: text }).waitFor().catch(async () => {
-    assert.fail(`no "${text}" at ${page.url()}:\n${await page.locator("body").innerText()}`);
-  });
-}
-
-export function button(page, name) {
-  return page.getByRole("button", { name }).first();
-}
-
-export async function press(page, keys) {
-  for (const key of keys.split(" ")) await page.keyboard.press(key);
-}
-
-/** Presses Tab until this control has the focus. */
-export async function tabTo(page, control) {
-  for (let presses = 0; presses < 80; presses++) {
-    if (await control.evaluate((element) => element === document.activeElement)) return;
-    await press(page, "Tab");
+  /** A tab that is still empty. */
+  async function newTab() {
+    const page = await context.newPage();
+    await page.setViewport(viewport);
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => {
+      const { protocol, origin } = new URL(request.url());
+      if (protocol !== "data:" && origin !== server.origin) faults.push(`it asked for ${request.url()}`);
+    });
+    // A request that the page's own policy stops is never sent, and is a fault all the same.
+    await page.evaluateOnNewDocument(() => {
+      addEventListener("securitypolicyviolation", (event) => {
+        throw new Error(`the page's policy stopped ${event.blockedURI}`);
+      });
+    });
+    return new Tab(page, input, downloads);
   }
-  assert.fail(`Tab does not reach ${control}`);
+
+  /** A tab in which the program has started. */
+  async function open(link = "", site = "plain") {
+    const tab = await newTab();
+    await tab.page.goto(`${server.origin}/${site}/${link}`);
+    await tab.started();
+    return tab;
+  }
+
+  return { server, newTab, open };
 }
 
-export async function paste(page, text) {
-  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
-  await press(page, "Control+v");
-}
-
-export async function downloaded(page, cause) {
-  const [download] = await Promise.all([page.waitForEvent("download"), cause()]);
-  return { name: download.suggestedFilename(), text: fs.readFileSync(await download.path(), "utf8") };
-}
-
-export async function progressOf(page) {
-  await button(page, "Menu").click();
-  return JSON.parse((await downloaded(page, () => button(page, "Download progress").click())).text);
-}
-
-/** Fails if the page is wider than its window, or if axe-core finds something serious. */
-export async function isAccessible(page) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(require("axe-core").source);
-  const faults = await page.evaluate(async () => {
-    const rules = { "target-size": { enabled: true } };
-    const { violations } = await window.axe.run({ resultTypes: ["violations"], rules });
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    const faults = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
-    const { scrollWidth, clientWidth } = document.documentElement;
-    return scrollWidth > clientWidth ? [...faults, `it is ${scrollWidth} px wide`] : faults;
-  });
-  assert.deepEqual(faults, [], `${page.url()}\n${faults.join("\n")}`);
+/** The text of a file of this repository. */
+export function read(file) {
+  return fs.readFileSync(new URL(`../../${file}`, import.meta.url), "utf8");
 }
