@@ -14,6 +14,7 @@ mod data_lines;
 mod editor;
 mod evidence;
 mod exercise;
+mod explain;
 mod export;
 mod flowchart;
 mod help;

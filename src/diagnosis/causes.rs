@@ -26,7 +26,11 @@ pub use arguments::facts_of_arguments;
 pub use cures::{CureKind, cures_of};
 pub use entry::CauseEntry;
 use literals::Trigrams;
-pub use pasted::{in_pasted_text, masked_end, server_output};
+pub use pasted::Explanation;
+#[cfg(test)]
+pub use pasted::in_pasted_text;
+#[cfg(any(target_os = "wasi", test))]
+pub use pasted::masked_end;
 pub use statuses::names_status;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/diagnosis/causes/catalogue");
@@ -110,6 +114,11 @@ pub struct KnownCause {
 }
 
 impl KnownCause {
+    /// Why it happens, and how to be sure.
+    pub fn about(&self) -> Option<&'static str> {
+        catalogue().iter().find(|entry| entry.id == self.id).map(|entry| entry.about.as_str())
+    }
+
     /// The summary and the fix, as one paragraph.
     pub fn advice(&self) -> String {
         format!("{}. {}", self.summary, self.fix)

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::code;
-use super::passage::{Container, ContainerKind, Margin, Passage, WebLink};
+use super::passage::{CellLinks, Container, ContainerKind, Margin, Passage, WebLink};
 use super::styled::{Line, Tone};
 
 /// In the first line of a block of code, what follows this says in words what the block draws.
@@ -34,6 +34,12 @@ fn button_at<'a>(events: &'a [Event<'_>]) -> Option<(&'a str, usize)> {
 
 pub fn lines(text: &str, columns: usize) -> Vec<Line> {
     passages(text).iter().flat_map(|passage| passage.lines(columns)).collect()
+}
+
+/// The start of a Markdown text, as plain words.
+pub fn first_paragraph(text: &str) -> String {
+    let first = text.trim_start().split("\n\n").next().unwrap_or_default();
+    lines(first, usize::MAX).first().map(Line::text).unwrap_or_default()
 }
 
 pub fn passages(text: &str) -> Vec<Passage> {
@@ -75,6 +81,7 @@ struct MarkdownWriter {
     links: Vec<WebLink>,
     code: Option<OpenCodeBlock>,
     table: Vec<Vec<Line>>,
+    cell_links: CellLinks,
 }
 
 struct OpenCodeBlock {
@@ -172,20 +179,25 @@ impl MarkdownWriter {
             }
             TagEnd::Link => self.end_link(),
             TagEnd::TableCell => {
-                self.links.clear();
+                let rows_above = self.table.len().saturating_sub(1);
                 if let Some(row) = self.table.last_mut() {
+                    self.cell_links
+                        .insert((rows_above, row.len()), std::mem::take(&mut self.links));
                     row.push(std::mem::take(&mut self.text));
                 }
             }
             TagEnd::Table => {
-                self.passages.push(Passage::Table(std::mem::take(&mut self.table)));
+                let rows = std::mem::take(&mut self.table);
+                self.passages
+                    .push(Passage::Table { rows, links: std::mem::take(&mut self.cell_links) });
             }
             TagEnd::CodeBlock => self.end_code_block(),
             TagEnd::Heading(level) => {
                 self.tones.pop();
                 if self.margins.is_empty() && self.text.width() > 0 {
                     let text = std::mem::take(&mut self.text);
-                    self.passages.push(Passage::Heading { level: level as usize, text });
+                    let links = std::mem::take(&mut self.links);
+                    self.passages.push(Passage::Heading { level: level as usize, text, links });
                 }
                 self.flush();
             }

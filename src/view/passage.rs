@@ -1,5 +1,6 @@
 //! Text that has not been laid out yet. Screens and printed pages are made of the same passages.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::styled::{JSON_BREAKS, Line, Tone, rule};
@@ -11,7 +12,7 @@ const LEAST_COLUMNS: usize = 10;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Passage {
     /// Its level is that of Markdown, from 1 to 6.
-    Heading { level: usize, text: Line },
+    Heading { level: usize, text: Line, links: Vec<WebLink> },
     /// A paragraph, or an item of a list.
     Prose { margin: Margin, text: Line, links: Vec<WebLink> },
     /// Code or a command, in which every space counts.
@@ -19,7 +20,7 @@ pub enum Passage {
     /// A picture in characters, and the same in words.
     Figure { lines: Vec<Line>, description: String },
     /// Its first row is its head.
-    Table(Vec<Vec<Line>>),
+    Table { rows: Vec<Vec<Line>>, links: CellLinks },
     /// A link that stands alone in its paragraph, and leads somewhere in the course.
     Button { label: String, link: String },
     /// A line across the page, with a caption that may be empty.
@@ -62,6 +63,9 @@ pub struct WebLink {
     /// Where the paragraph goes on. A terminal shows the address between the words and this byte.
     pub end: usize,
 }
+
+/// The links of a table, by row and column.
+pub type CellLinks = BTreeMap<(usize, usize), Vec<WebLink>>;
 
 impl Margin {
     pub fn hanging(lead: Line) -> Self {
@@ -110,7 +114,7 @@ impl Passage {
                 lines.clone()
             }
             Self::Figure { lines, .. } => code_rows(lines, columns.max(LEAST_COLUMNS)),
-            Self::Table(rows) => table::lines(rows, columns),
+            Self::Table { rows, .. } => table::lines(rows, columns),
             Self::Button { label, .. } => vec![Line::of(label, Tone::Plain)],
             Self::Rule(caption) => vec![rule(caption, columns)],
             Self::Gap => vec![Line::default()],

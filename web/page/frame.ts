@@ -16,6 +16,7 @@ export type PageEvent =
   | { key: { key: Key; control: boolean; alt: boolean } }
   | { link: string }
   | { trail: Trail }
+  | { restore: string }
   | { hand_in: string }
   | { own_labs: string };
 
@@ -31,6 +32,8 @@ export interface Frame {
   trail: Trail;
   /** When this changes, the browser's history gets a new entry. */
   entry: string;
+  /** What the program wants back after a reload, if that has changed. */
+  journal: string | null;
   is_typing: boolean;
   is_slide: boolean;
   name: string | null;

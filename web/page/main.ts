@@ -10,6 +10,8 @@ import type { PackedFolder } from "./program.ts";
 import { Screen } from "./screen.ts";
 import { data, prepareStorage, resetStorage, tab, watchOtherTabs } from "./storage.ts";
 
+const JOURNAL = "journal";
+
 const screen = new Screen(byId("screen"), send);
 let program: Program | undefined;
 let frame: Frame | undefined;
@@ -22,6 +24,7 @@ function send(event: PageEvent): void {
   clearTimeout(timer);
   try {
     frame = program.step(event);
+    if (frame.journal !== null) tab.write(JOURNAL, frame.journal);
     // The program saves a draft at its next tick, and a reload could come before a timer.
     if (typeof event === "object" && "edit" in event && frame.wake_ms === 0) frame = program.step("tick");
   } catch (error) {
@@ -72,6 +75,10 @@ async function loadProgram(): Promise<void> {
   ]);
   const started = new Program({ data, tab, download });
   await started.start(await wasm.arrayBuffer(), (await course.json()) as PackedFolder | null);
+  // The program gives the journal back once it has replayed it. So one that stops the program is not tried twice.
+  const journal = tab.read(JOURNAL);
+  tab.write(JOURNAL, null);
+  if (journal !== null) started.step({ restore: journal });
   program = started;
   previews = {};
   byId("loading").hidden = true;

@@ -10,10 +10,9 @@ use crate::base::input::{self, MIB};
 use crate::base::redact::mask;
 use crate::base::source::near_miss;
 use crate::course::Course;
-use crate::diagnosis::causes::{self, CauseEntry, KnownCause};
-use crate::diagnosis::{Rule, Severity, Traceback, catalog, error_lines, excerpt, main_error};
-use crate::mcp::trace::Masker;
-use crate::view::findings::{field, place, sign};
+use crate::diagnosis::causes::{self, CauseEntry, Explanation, KnownCause};
+use crate::diagnosis::{Rule, Severity, catalog};
+use crate::view::findings::{field, sign};
 use crate::view::styled::{Line, Tone, paragraph};
 
 const MAX_BYTES: usize = 64 * MIB;
@@ -153,40 +152,28 @@ fn cause_page(entry: &'static CauseEntry, course: &Course, columns: usize) -> Ve
 }
 
 fn causes_in(text: &str, course: &Course, columns: usize) -> Vec<Line> {
-    let output = causes::server_output(&causes::masked_end(text));
-    let log: Vec<&str> = output.lines().collect();
-    let found = causes::in_pasted_text(&output);
-    let traceback = Traceback::read(&log).map(|traceback| traceback.masked(&Masker::default()));
+    let Explanation { error, causes, error_lines } = Explanation::of(text);
     let mut lines = Vec::new();
-    for cause in &found {
+    if let Some(error) = error {
+        lines.extend(title(&error.headline, columns));
+        for (label, row) in error.place {
+            lines.extend(field(label, &Line::of(row, Tone::Code), columns));
+        }
+        if let Some(fix) = error.fix {
+            lines.extend(field("fix", &Line::prose(&fix, Tone::Plain), columns));
+        }
+        lines.push(Line::default());
+    }
+    for cause in &causes {
         lines.extend(card(cause, course, columns));
-        if let Some(entry) = causes::catalogue().iter().find(|entry| entry.id == cause.id) {
-            lines.extend(field("why", &Line::prose(&entry.about, Tone::Plain), columns));
+        if let Some(about) = cause.about() {
+            lines.extend(field("why", &Line::prose(about, Tone::Plain), columns));
         }
         lines.push(Line::default());
     }
-    // A log may cover several failures, so its traceback has a card of its own.
-    if let Some(traceback) = &traceback
-        && (found.is_empty() || !traceback.place().is_empty())
-    {
-        let mut card = title(&traceback.headline(), columns);
-        card.extend(place(Some(traceback), columns));
-        if found.is_empty()
-            && let Some(advice) = traceback.advice()
-        {
-            card.extend(field("fix", &Line::prose(&advice, Tone::Plain), columns));
-        }
-        card.push(Line::default());
-        lines.splice(0..0, card);
-    } else if found.is_empty()
-        && let Some(error) = main_error(&log)
-    {
-        lines.extend(title(&excerpt(&error, &Masker::default()), columns));
-        lines.push(Line::default());
-    }
-    if found.is_empty() {
-        lines.push(Line::plain("No known cause fits this text. These lines say the most:"));
-        for line in error_lines(&log) {
+    if causes.is_empty() {
+        lines.push(Line::plain(Explanation::NO_KNOWN_CAUSE));
+        for line in error_lines {
             lines.extend(Line::plain(line).hang(&Line::of("▌ ", Tone::Faint), columns));
         }
         lines.push(Line::default());

@@ -58,6 +58,7 @@ pub enum Address {
     Symptoms,
     Flowchart,
     Playground,
+    Explain,
     /// A screen that is opened from another: `play/lifecycle/5;timeline`.
     Above(Box<Address>, Opener),
 }
@@ -136,6 +137,7 @@ impl Address {
             ["symptoms"] => Self::Symptoms,
             ["flowchart"] => Self::Flowchart,
             ["playground"] => Self::Playground,
+            ["explain"] => Self::Explain,
             _ => bail!("that link leads to no page of this course"),
         })
     }
@@ -262,6 +264,7 @@ impl fmt::Display for Address {
             Self::Symptoms => write!(out, "symptoms"),
             Self::Flowchart => write!(out, "flowchart"),
             Self::Playground => write!(out, "playground"),
+            Self::Explain => write!(out, "explain"),
             Self::Above(below, Opener::Item(item)) => write!(out, "{below};{}", item + 1),
             Self::Above(below, Opener::Action(action)) => {
                 let known = OPENING_ACTIONS.iter().find(|(known, _)| known == action);

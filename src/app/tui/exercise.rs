@@ -214,7 +214,7 @@ impl ExerciseScreen {
                 if let AnswerWidget::Picker(picker) = &mut self.widget {
                     picker.set(&picked);
                 }
-                let note = "The solution is selected. Press Enter to see why it is right.";
+                let note = "The solution is selected. Check it to see why it is right.";
                 self.feedback = Feedback::Hint(note.to_owned());
                 Transition::Stay
             }

@@ -21,7 +21,7 @@ const FORMATS: [FormatOption; 6] = [
     FormatOption { format: Format::Svg, about: "The sequence diagram, as a picture" },
     FormatOption { format: Format::Mermaid, about: "The sequence diagram, as Mermaid text" },
     FormatOption { format: Format::Text, about: "Everything, as plain text" },
-    FormatOption { format: Format::Jsonl, about: "The trace, to open again with mcplings play" },
+    FormatOption { format: Format::Jsonl, about: "The trace, to open again with `mcplings play`" },
 ];
 
 pub struct Export {

@@ -48,6 +48,11 @@ impl FlowchartScreen {
 }
 
 impl Screen for FlowchartScreen {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn parts(&self, _: &Context) -> Vec<Part<'_>> {
         let history = Part::pane(Role::Optional, self.at, self.history());
         let mut parts = vec![Part::heading("The debugging flowchart"), GAP, history];

@@ -10,6 +10,7 @@ mod workshop;
 use anyhow::Result;
 
 use super::address::Address;
+use super::explain::ExplainScreen;
 use super::keys::{Action, ActionList};
 use super::lab::LabScreen;
 use super::lesson::LessonScreen;
@@ -42,6 +43,8 @@ pub enum Tab {
     /// Only a course with assignments has it.
     Assignments,
 }
+
+const SUBJECT: &str = "Learn the Model Context Protocol";
 
 const TABS: [(Tab, &str); 7] = [
     (Tab::Route, "Route"),
@@ -110,6 +113,7 @@ impl Home {
             Destination::Project(project, stage) => {
                 Ok(Transition::open(WorkshopScreen::waiting(project.clone(), *stage)))
             }
+            Destination::Explain => Ok(Transition::open(ExplainScreen::default())),
             Destination::DrawnLab => Ok(Transition::open(LabScreen::random(context)?)),
             Destination::LabTest => Ok(Transition::open(LabScreen::test(context)?)),
             Destination::OwnLab(number) => match &context.store.get().name {
@@ -143,8 +147,11 @@ impl Screen for Home {
         let percent = context.store.get().percent(&context.course);
         let name = Line::of("mcplings  ", Tone::Heading);
         let title = match &context.course.manifest {
+            // A page has the program's name in its header.
+            Some(manifest) if IS_WEB_PAGE => Line::of(&manifest.title, Tone::Strong),
+            None if IS_WEB_PAGE => Line::of(SUBJECT, Tone::Strong),
             Some(manifest) => name.with(&manifest.title, Tone::Strong),
-            None => name.with("Learn the Model Context Protocol", Tone::Faint),
+            None => name.with(SUBJECT, Tone::Faint),
         };
         let done = if IS_WEB_PAGE {
             Line::plain(format!("{percent}% done"))

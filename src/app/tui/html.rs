@@ -2,13 +2,17 @@
 //!
 //! `writer` holds the HTML of one frame, and the table of what each of its controls does. `parts` goes through a
 //! screen's parts, and hands each to `prose`, `choices`, `data` or `drawings`. `actions` adds the buttons below them.
+//! `mentions` and `command` deal with the keys and commands that a text names, and `journal` with reloads.
 //! How all of it looks is in `web/page/screen.css`.
 
 mod actions;
 mod choices;
+mod command;
 mod data;
 mod drawings;
+mod journal;
 mod markup;
+mod mentions;
 mod parts;
 #[cfg(target_os = "wasi")]
 mod previews;
@@ -18,16 +22,19 @@ mod writer;
 
 use serde::Serialize;
 
+use super::app::history::Trail;
 use super::app::{ActiveActions, App, ScreenId};
 use super::help::Help;
 use super::input::{Input, KeyPress};
 use super::keys::{Action, ActionHint};
 use super::part::{Part, Role};
 use super::screen::Transition;
+use journal::Journal;
 use writer::{Contents, Target, Writer};
 
 pub struct Page {
     pub app: App,
+    journal: Journal,
     /// What each control of the last frame does, by its number.
     targets: Vec<Target>,
     /// What the last frame held.
@@ -44,16 +51,36 @@ pub struct View {
     /// When it changes, the page moves the focus to the heading, and scrolls to the top.
     pub screen: String,
     pub is_slide: bool,
+    /// What the page is to keep for [`Page::restore`], if that has changed.
+    pub journal: Option<String>,
 }
 
 impl Page {
     pub fn new(app: App) -> Self {
-        Self { app, targets: Vec::new(), contents: Contents::default(), lesson: None }
+        Self {
+            app,
+            journal: Journal::default(),
+            targets: Vec::new(),
+            contents: Contents::default(),
+            lesson: None,
+        }
+    }
+
+    /// Takes the journal from before a reload. One that cannot be read is from another version of the site.
+    pub fn restore(&mut self, journal: &str) {
+        self.journal = serde_json::from_str(journal).unwrap_or_default();
+    }
+
+    /// Goes back, or forward, to the screens of an earlier frame.
+    pub fn open_trail(&mut self, trail: &Trail) {
+        self.journal.replay_for(trail, &mut self.app);
+        self.app.open_trail(trail);
     }
 
     pub fn draw(&mut self) -> View {
         self.app.refresh();
         self.app.note_fit(true);
+        self.journal.follow(&self.app);
         let Some((id, screen)) = self.app.top() else { return View::default() };
         let context = &self.app.context;
         let is_slide = screen.is_slide();
@@ -73,6 +100,7 @@ impl Page {
         }
 
         let hints = self.hints();
+        writer.hints.clone_from(&hints);
         writer.html.open("div", "sheet");
         writer.screen(&parts, hints.iter().find(|hint| hint.action == Action::Leave));
         writer.action_bar(&hints, screen.is_typing(), context.notice.as_ref());
@@ -84,7 +112,8 @@ impl Page {
 
         let Writer { html, targets, contents, .. } = writer;
         let screen = format!("{id:?} {}", contents.place);
-        let view = View { html: html.finish(), title: contents.title.clone(), screen, is_slide };
+        let (title, journal) = (contents.title.clone(), self.journal.take_change());
+        let view = View { html: html.finish(), title, screen, is_slide, journal };
         self.targets = targets;
         self.contents = contents;
         view
@@ -108,7 +137,7 @@ impl Page {
     pub fn edit(&mut self, number: usize, text: String) {
         if number < self.targets.len() {
             self.click(number);
-            self.app.input(&Input::Replace(text));
+            self.journal.input(&Input::Replace(text), &mut self.app);
         }
     }
 
@@ -127,8 +156,13 @@ impl Page {
             self.perform(Action::Answer(digit - 1));
         } else if !is_typing {
             // What is typed into a text comes as an edit.
-            self.app.input(&input);
+            self.journal.input(&input, &mut self.app);
         }
+    }
+
+    pub fn paste(&mut self, text: String) {
+        self.begin_input();
+        self.journal.input(&Input::Paste(text), &mut self.app);
     }
 
     fn begin_input(&mut self) {
@@ -140,7 +174,7 @@ impl Page {
         if action == Action::Help && self.app.actions().own.iter().all(|it| it.action != action) {
             self.open_help();
         } else {
-            self.app.perform(action);
+            self.journal.perform(action, &mut self.app);
         }
     }
 

@@ -2,10 +2,10 @@
 //!
 //! A front end turns its own events into an [`Input`], so no screen depends on a terminal library.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// One thing that the user typed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Input {
     Key(KeyPress),
     /// Text that was pasted in one piece.
@@ -34,14 +34,14 @@ pub enum MouseKind {
 /// A key, and the modifiers that were held with it.
 ///
 /// Shift is part of the key: it gives a capital letter, or [`Key::BackTab`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeyPress {
     pub key: Key,
     pub control: bool,
     pub alt: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Key {
     Char(char),
     /// A function key, such as F1.
@@ -66,7 +66,7 @@ pub enum Key {
 }
 
 /// A place in a text. Both are counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextPosition {
     pub line: usize,
     pub character: usize,

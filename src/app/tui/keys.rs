@@ -1,10 +1,12 @@
 //! The one table of keys. It drives the input, the footer and the help.
 
+use serde::{Deserialize, Serialize};
+
 use super::input::{Key, KeyPress};
 use Binding::{Control, Letter, Plain};
 
 /// What the user means by a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Next,
     Back,

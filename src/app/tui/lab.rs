@@ -13,6 +13,7 @@ use super::keys::{Action, ActionList};
 use super::part::{NoteKind, Part};
 use super::screen::{Context, Screen, Transition};
 use super::viewer::Viewer;
+use crate::base::system::IS_WEB_PAGE;
 use crate::course::choice::Watch;
 use crate::course::drawn_lab::DrawnLab;
 use crate::course::investigation::{Investigation, LabAnswer, LabQuestion};
@@ -220,11 +221,13 @@ impl LabScreen {
             self.evidence.selected = solution;
             if context.is_plain {
                 format!("Line {} is such a line.", solution + 1)
+            } else if IS_WEB_PAGE {
+                "Such a line is now selected. Choose \"This line\".".to_owned()
             } else {
                 "The pointer is on such a line. Press Enter.".to_owned()
             }
         } else {
-            format!("The answer is {}. Press it to see why.", solution + 1)
+            format!("The answer is {}. Choose it to see why.", solution + 1)
         };
         self.remark = Some((NoteKind::Hint, text));
         self.record(context, ProgressRecord::note_solution);

@@ -3,6 +3,7 @@
 use anyhow::{Context as _, Result, bail};
 
 use super::address::{Address, FlowAddress};
+use super::explain::ExplainScreen;
 use super::home::Home;
 use super::keys::Action;
 use super::lab::LabScreen;
@@ -56,6 +57,7 @@ impl Address {
             Self::Glossary => Ok(Transition::Visit(Activity::Glossary)),
             Self::Symptoms => Ok(Transition::Visit(Activity::Symptoms)),
             Self::Flowchart => Ok(Transition::Visit(Activity::Flowchart)),
+            Self::Explain => Ok(Transition::open(ExplainScreen::default())),
             Self::Above(..) => bail!("that screen opens only from the one below it"),
             Self::Playground => Ok(Transition::Visit(Activity::Playground)),
         }

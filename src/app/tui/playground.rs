@@ -284,21 +284,25 @@ fn server_row(session: &PlaygroundSession, index: usize) -> Item {
         None => Line::of("○ not started", Tone::Faint),
     };
     let tools = session.tool_count(&name);
-    let mut line = Line::plain(name)
-        .clip(20)
-        .pad(11)
-        .then(&status.indent(1).pad(17))
-        .with(format!("{:<9}", counted(tools, "tool")), Tone::Faint);
+    let lead = Line::plain(name).clip(20).pad(11);
+    let mut line =
+        status.indent(1).pad(17).with(format!("{:<9}", counted(tools, "tool")), Tone::Faint);
     if let PlaygroundServer::Teaching(config) = &session.servers[index] {
         line.push(if config.guarded { "" } else { "guards off  " }, Tone::Warn);
         for fault in &config.faults {
             line.push(fault.kind.name(), Tone::Bad);
         }
     }
-    Item { text: line, ..Item::default() }.in_group("Servers")
+    let about = trouble(session, index).unwrap_or_default();
+    Item { lead, text: line, ..Item::default() }.in_group("Servers").with_about(about)
 }
 
 impl Screen for Playground {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn address(&self) -> Option<Address> {
         Some(Address::Playground)
     }
@@ -309,8 +313,11 @@ impl Screen for Playground {
 
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
         let session = self.session.borrow();
-        let mut items: Vec<Item> =
-            self.modes().iter().map(|mode| Item::named(mode.title())).collect();
+        let mut items: Vec<Item> = self
+            .modes()
+            .iter()
+            .map(|mode| Item::named(mode.title()).with_about(mode.about()))
+            .collect();
         items.extend((0..session.servers.len()).map(|index| server_row(&session, index)));
         let subtitle = match &session.servers[0] {
             PlaygroundServer::Real { target, .. } => {

@@ -57,7 +57,8 @@ impl Saver {
         let mut items = Vec::new();
         for option in &self.options {
             let extension = Line::of(format!(".{:<7}", option.format.extension()), Tone::Code);
-            items.push(Item { text: extension.with(option.about, Tone::Plain), ..Item::default() });
+            let text = Line::prose(option.about, Tone::Plain);
+            items.push(Item { lead: extension, text, ..Item::default() });
         }
         let mut suffix = Line::default();
         if self.stem() == self.name.text().trim() {

@@ -139,6 +139,13 @@ pub trait Screen {
         None
     }
 
+    /// Whether a web page may bring it back after a reload, by repeating what the user did in it. Its actions must
+    /// then change no progress and no file.
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        false
+    }
+
     /// The position of the selected item, if this is a menu whose items a link may open.
     fn linkable_item(&self) -> Option<usize> {
         None

@@ -9,8 +9,10 @@ use super::keys::{Action, ActionList};
 use super::lesson::LessonScreen;
 use super::part::{Field, GAP, Item, List, ListKind, Part, Role};
 use super::screen::{Context, Screen, Transition};
+use crate::base::system::IS_WEB_PAGE;
 use crate::course::lesson::Activity;
 use crate::course::search::{SearchHit, SearchPlace, search};
+use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
 pub struct SearchScreen {
@@ -59,7 +61,8 @@ impl Screen for SearchScreen {
                 SearchPlace::Flow(_) => "flow",
             };
             let text = Line::prose(&hit.title, Tone::Plain);
-            items.push(Item { text, ..Item::default() }.with_remark(place));
+            let about = if IS_WEB_PAGE { first_paragraph(&hit.excerpt) } else { String::new() };
+            items.push(Item { text, about, ..Item::default() }.with_remark(place));
         }
         let list = Part::List(List::new(ListKind::Menu, items, self.selected));
         parts.push(Part::pane(Role::Main, self.query.text(), vec![list]));

@@ -14,7 +14,7 @@ use super::app::App;
 use super::app::history::Trail;
 use super::home::{Home, Tab};
 use super::html::{Page, View};
-use super::input::{Input, KeyPress};
+use super::input::KeyPress;
 use super::lab::LabScreen;
 use super::screen::{Context, Transition};
 use super::window::Window;
@@ -67,6 +67,8 @@ enum PageEvent {
     Link(String),
     /// The [`PageFrame::trail`] that the browser has kept with this entry of its history.
     Trail(Trail),
+    /// The last [`View::journal`] from before the page was reloaded.
+    Restore(String),
     /// Another tab has saved progress.
     Refresh,
     Import,
@@ -126,11 +128,12 @@ fn handle(page: &mut Page, event: PageEvent) -> Result<()> {
         PageEvent::Previews => {}
         PageEvent::Tick => app.tick(),
         PageEvent::Key(press) => page.press(press),
-        PageEvent::Paste(text) => app.input(&Input::Paste(text)),
+        PageEvent::Paste(text) => page.paste(text),
         PageEvent::Act(target) => page.click(target),
         PageEvent::Edit { target, text } => page.edit(target, text),
         PageEvent::Link(link) => app.open_link(&link),
-        PageEvent::Trail(trail) => app.open_trail(&trail),
+        PageEvent::Trail(trail) => page.open_trail(&trail),
+        PageEvent::Restore(journal) => page.restore(&journal),
         PageEvent::Refresh => app.context.store.change(|_| {}),
         PageEvent::Import => import(&mut app.context)?,
         PageEvent::Export => export(None, &mut app.context)?,

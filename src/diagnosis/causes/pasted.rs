@@ -6,6 +6,8 @@ use regex::Regex;
 
 use super::{KnownCause, Observed, find, without_colour};
 use crate::base::redact::LogMasker;
+use crate::diagnosis::{Traceback, error_lines, excerpt, main_error};
+use crate::mcp::trace::Masker;
 
 /// Only this much of the end of a log is read, because the latest failure is there.
 const MAX_BYTES: usize = 256 * 1024;
@@ -27,6 +29,49 @@ static HINT_OF_SECRET: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// What a pasted text shows. Its secrets are masked.
+pub struct Explanation {
+    /// A log may cover several failures, so its traceback stands apart from the known causes.
+    pub error: Option<LoggedError>,
+    pub causes: Vec<KnownCause>,
+    /// The lines that say the most, for when no cause is known.
+    pub error_lines: Vec<String>,
+}
+
+pub struct LoggedError {
+    pub headline: String,
+    /// Where its traceback leads, as labelled rows.
+    pub place: Vec<(&'static str, String)>,
+    pub fix: Option<String>,
+}
+
+impl Explanation {
+    pub const NO_KNOWN_CAUSE: &str = "No known cause fits this text. These lines say the most:";
+
+    pub fn of(text: &str) -> Self {
+        let output = server_output(&masked_end(text));
+        let log: Vec<&str> = output.lines().collect();
+        let causes = in_pasted_text(&output);
+        let masker = Masker::default();
+        let error = match Traceback::read(&log).map(|traceback| traceback.masked(&masker)) {
+            Some(traceback) if causes.is_empty() || !traceback.place().is_empty() => {
+                Some(LoggedError {
+                    headline: traceback.headline(),
+                    place: traceback.place(),
+                    fix: traceback.advice().filter(|_| causes.is_empty()),
+                })
+            }
+            _ if causes.is_empty() => main_error(&log).map(|error| LoggedError {
+                headline: excerpt(&error, &masker),
+                place: Vec::new(),
+                fix: None,
+            }),
+            _ => None,
+        };
+        Self { error, causes, error_lines: error_lines(&log) }
+    }
+}
+
 /// The end of `text`, without colours or secrets. Any earlier line may have named a secret.
 pub fn masked_end(text: &str) -> String {
     let cut = text.ceil_char_boundary(text.len().saturating_sub(MAX_BYTES));
@@ -44,7 +89,7 @@ pub fn masked_end(text: &str) -> String {
 }
 
 /// The lines of a host's log as its servers have printed them.
-pub fn server_output(log: &str) -> String {
+fn server_output(log: &str) -> String {
     // A log in JSON has a server's lines inside one string.
     LOG_PREFIX.replace_all(log, "").replace("\\n    at ", "\n    at ")
 }

@@ -3,7 +3,7 @@
 use super::bar::BarKind;
 use super::model::{Row, Timeline};
 use super::time::duration;
-use crate::view::drawing::{COLUMN, Drawing, PathStyle, ROW, ShapeGroup};
+use crate::view::drawing::{COLUMN, Drawing, FrameStyle, PathStyle, ROW, ShapeGroup};
 use crate::view::styled::{Line, Tone, width};
 
 const MARGIN: usize = 20;
@@ -19,10 +19,11 @@ const MIN_BAR_WIDTH: usize = 4;
 
 impl Timeline {
     pub fn svg(&self) -> String {
-        self.drawing().to_string()
+        self.drawing(None).to_string()
     }
 
-    pub fn drawing(&self) -> Drawing {
+    /// The row at the position `marked` gets a band, which a web page lights up.
+    pub fn drawing(&self, marked: Option<usize>) -> Drawing {
         let widest = self.rows.iter().map(|row| width(&row.bar.indented_label())).max();
         let left = MARGIN + widest.unwrap_or(0).min(MAX_LABEL_COLUMNS) * COLUMN + MARGIN;
         let width = left + TRACK_WIDTH + REMARK_WIDTH;
@@ -36,13 +37,18 @@ impl Timeline {
         let mut y = ROWS_Y;
         // The grid is broken at each pause.
         let mut stretches = vec![(ROWS_Y - 6, ROWS_Y)];
-        for row in &self.rows {
+        for (position, row) in self.rows.iter().enumerate() {
             if let Some(caption) = row.pause_caption() {
                 draw_pause(&mut frame, &caption, y + ROW_HEIGHT / 2, width);
                 y += ROW_HEIGHT;
                 stretches.push((y, y));
             }
-            groups.push(self.draw_row(row, left, y + ROW_HEIGHT / 2));
+            let mut group = self.draw_row(row, left, y + ROW_HEIGHT / 2);
+            if marked == Some(position) {
+                group.step = Some(position + 1);
+                group.frame(FrameStyle::Band, (MARGIN / 2, y), (width - MARGIN, ROW_HEIGHT));
+            }
+            groups.push(group);
             y += ROW_HEIGHT;
             if let Some((_, bottom)) = stretches.last_mut() {
                 *bottom = y;

@@ -2,15 +2,43 @@
 
 use anyhow::{Result, ensure};
 
-use super::App;
+use super::{App, ScreenId};
 use crate::app::tui::address::{Address, Opener};
 use crate::app::tui::keys::Action;
 use crate::app::tui::screen::Transition;
+use crate::base::system::{IS_WEB_PAGE, threads};
 
 /// The links of the open screens, from the first to the top one. Some screens have none.
 pub type Trail = Vec<Option<String>>;
 
+/// The teaching servers answer within a few ticks, or never.
+const MAX_TICKS: usize = 200;
+
 impl App {
+    /// The lowest open screen that can be replayed, and its position in the stack.
+    pub fn first_replayable(&self) -> Option<(usize, ScreenId)> {
+        let depth = self.stack.iter().position(|(_, screen)| screen.is_replayable())?;
+        Some((depth, self.stack[depth].0))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.top().is_some_and(|(_, top)| top.is_busy())
+    }
+
+    /// Lets the top screen get what it is waiting for.
+    pub fn finish_waiting(&mut self) {
+        for _ in 0..MAX_TICKS {
+            if !self.is_busy() {
+                return;
+            }
+            // A page has no threads. Elsewhere the servers run on one of their own, and need time.
+            if !IS_WEB_PAGE {
+                threads::sleep(self.wake_in().unwrap_or_default());
+            }
+            self.tick();
+        }
+    }
+
     /// The address of the highest screen that has one.
     pub fn address(&self) -> Option<Address> {
         (0..self.stack.len()).rev().find_map(|depth| self.address_at(depth))
@@ -85,9 +113,7 @@ impl App {
                 let is_menu = self.top().is_some_and(|(_, top)| top.linkable_item().is_some());
                 ensure!(is_menu, "`{below}` has no menu");
                 // The playground's menu opens nothing until the teaching servers have started.
-                while self.top().is_some_and(|(_, top)| top.is_busy()) {
-                    self.tick();
-                }
+                self.finish_waiting();
                 self.perform(Action::Select(item));
                 self.perform(Action::Choose);
             }

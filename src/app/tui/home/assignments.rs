@@ -1,11 +1,12 @@
 //! The tab that a course with assignments adds: what is to be done, and how to hand it in.
 
-use super::entries::{Destination, HomeEntry, exercise_entry, first_paragraph};
+use super::entries::{Destination, HomeEntry, exercise_entry};
 use crate::app::tui::part::{Item, Mark};
 use crate::app::tui::screen::Context;
 use crate::base::system::IS_WEB_PAGE;
 use crate::course::manifest::AssignedItem;
 use crate::course::task::Task;
+use crate::view::markdown::first_paragraph;
 
 pub const HOW_TO_HAND_IN: &str = if IS_WEB_PAGE { HAND_IN_FROM_MENU } else { HAND_IN_BY_COMMAND };
 pub const HOW_TO_BE_NAMED: &str = if IS_WEB_PAGE { NAME_IN_MENU } else { NAME_BY_COMMAND };

@@ -10,7 +10,7 @@ use crate::course::exercise::Exercise;
 use crate::course::lesson::Activity;
 use crate::course::mastery::Mastery;
 use crate::course::workshop::{Track, WorkshopProject, WorkshopStage};
-use crate::view::markdown;
+use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
 /// One line of a tab's menu.
@@ -30,6 +30,7 @@ pub enum Destination {
     Recordings(Vec<PathBuf>),
     /// A page with this title and Markdown.
     HowTo(&'static str, &'static str),
+    Explain,
     DrawnLab,
     /// The lab with this number, of those that are drawn from the student's name.
     OwnLab(usize),
@@ -139,10 +140,4 @@ pub fn exercise_entry(exercise: &Exercise, context: &Context) -> HomeEntry {
         about: first_paragraph(&spec.task),
         destination: Destination::Activity(Activity::Exercise(exercise.id.clone())),
     }
-}
-
-/// The start of a Markdown text, as plain words.
-pub fn first_paragraph(text: &str) -> String {
-    let first = text.trim_start().split("\n\n").next().unwrap_or_default();
-    markdown::lines(first, usize::MAX).first().map(Line::text).unwrap_or_default()
 }

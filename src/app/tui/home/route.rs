@@ -1,6 +1,6 @@
 //! The first tab: the next thing to do, the route for one afternoon, and the other lessons.
 
-use super::entries::{Destination, HomeEntry, first_paragraph};
+use super::entries::{Destination, HomeEntry};
 use crate::app::tui::keys::Action;
 use crate::app::tui::part::{GAP, Item, Link, Mark, Part};
 use crate::app::tui::screen::Context;
@@ -8,6 +8,7 @@ use crate::base::system::IS_WEB_PAGE;
 use crate::course::Course;
 use crate::course::lesson::Activity;
 use crate::course::route::RouteStep;
+use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
 /// What a first start says. Each line fits the smallest window.

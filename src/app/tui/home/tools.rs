@@ -82,7 +82,13 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
             destination: Destination::Activity(Activity::Exercise(project.id.clone())),
         });
     }
+    let explain = HomeEntry {
+        item: Item::named("Explain an error or a host's log").in_group("Debug"),
+        about: "Paste it, and see the known cause and its fix.".to_owned(),
+        destination: Destination::Explain,
+    };
     if IS_WEB_PAGE {
+        entries.push(explain);
         entries.push(HomeEntry {
             item: Item::named("Record, debug and grade").in_group("Needs the installed program"),
             about: "These meet real servers and real files.".to_owned(),
@@ -97,6 +103,7 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
             .to_owned(),
         destination: Destination::HowTo("Debugging a real server", HOW_TO_DEBUG),
     });
+    entries.push(explain);
     entries.push(HomeEntry {
         item: Item::named("Present, set work and grade a class").in_group("Teach"),
         about: "Flows for a projector, a course on your own subject, and everyone's results."

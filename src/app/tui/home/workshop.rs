@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::entries::{Destination, HomeEntry, first_paragraph};
+use super::entries::{Destination, HomeEntry};
 use crate::app::tui::part::{Item, Mark};
 use crate::app::tui::screen::Context;
 use crate::app::tui::workshop_start::about_starter;
 use crate::base::system::IS_WEB_PAGE;
 use crate::course::lesson::Activity;
 use crate::course::workshop::{Repair, Series, Track, WorkshopProject, WorkshopStage};
+use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
 pub fn entries(context: &Context) -> Vec<HomeEntry> {

@@ -76,6 +76,13 @@ impl Writer {
         self.html.close().close();
     }
 
+    /// A button that stands in a sentence.
+    pub fn named_button(&mut self, class: &str, hint: &ActionHint) {
+        self.button(class, &[hint.action]).text(name(hint));
+        self.key(hint.action, false);
+        self.html.close();
+    }
+
     fn action_button(&mut self, class: &str, hint: &ActionHint, is_typing: bool) {
         // By its id, a button keeps the focus when its neighbours come and go.
         let id = if class == "primary" {

@@ -85,6 +85,10 @@ impl Writer {
             ListKind::Closed => {
                 self.html.open("div", class);
             }
+            // All of a line of data is shown, so there is no use in selecting it.
+            ListKind::Selection if item.style == ItemStyle::Data => {
+                self.html.open("div", class);
+            }
             ListKind::CheckBoxes => {
                 self.html.open("label", class);
                 self.input(
@@ -118,14 +122,22 @@ impl Writer {
     fn item(&mut self, item: &Item) {
         self.html.open("span", "words").open("span", "name");
         if item.lead.width() > 0 {
-            self.html.open("span", "lead").spans(&item.lead).close().text(' ');
+            // The leads of a list are padded to one width, so that its texts are in line.
+            let width = format!("--width:{}ch", item.lead.width());
+            self.html
+                .open("span", "lead")
+                .attribute("style", width)
+                .spans(&item.lead)
+                .close()
+                .text(' ');
         }
+        self.html.open("span", "text");
         if item.style == ItemStyle::Data {
             self.html.spans(&item.text);
         } else {
             self.html.prose(&item.text);
         }
-        self.html.close();
+        self.html.close().close();
         for line in &item.details {
             self.html.element("span", "about", line);
         }

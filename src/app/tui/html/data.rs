@@ -1,11 +1,14 @@
 //! Messages, findings, setups and timelines.
 
+use super::command::has_command;
+use super::svg::Steps;
 use super::writer::Writer;
 use crate::app::tui::part::Data;
 use crate::diagnosis::{Finding, Traceback};
 use crate::setup::Setup;
 use crate::view::diagram::{self, document};
 use crate::view::document::Block;
+use crate::view::drawing::Shape;
 use crate::view::findings;
 use crate::view::flow::svg::inline::TITLE_HEIGHT;
 use crate::view::styled::{Line, Tone};
@@ -26,7 +29,8 @@ impl Writer {
             Data::TimeAxis(_) => {}
             Data::TimeBars { timeline, marked } => {
                 self.html.open("figure", "picture");
-                self.svg(&timeline.drawing(), TITLE_HEIGHT, "The timeline", None);
+                let rows = Steps { current: *marked, are_clickable: false };
+                self.svg(&timeline.drawing(*marked), TITLE_HEIGHT, "The timeline", Some(rows));
                 self.description(&timeline.sentences(*marked));
                 self.html.close();
                 // The drawing has the legend and the summary too.
@@ -65,7 +69,16 @@ impl Writer {
 
     fn setup(&mut self, setup: &Setup) {
         self.html.open("figure", "picture");
-        self.svg(&diagram::svg(setup), 0, "The host, its clients and their servers", None);
+        let drawing = diagram::svg(setup);
+        self.svg(&drawing, 0, "The host, its clients and their servers", None);
+        for shape in drawing.groups.iter().flat_map(|group| &group.shapes) {
+            if let Shape::Text { line, .. } = shape
+                && has_command(line)
+            {
+                self.remark_on_commands();
+                break;
+            }
+        }
         let mut sentences = Vec::new();
         for (n, server) in setup.servers.iter().enumerate() {
             let mut text = format!("Client {} talks to {}.", n + 1, server.name);

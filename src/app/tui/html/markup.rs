@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use askama::filters::{Html, escape};
 
+use super::command::Command;
 use crate::view::styled::{Line, Tone};
 
 #[derive(Default)]
@@ -73,11 +74,27 @@ impl Markup {
             Tone::Code => {
                 // The spaces that fill a column stay outside of the code's background.
                 let (code, padding) = text.split_at(text.trim_end().len());
-                self.open("code", "").text(code).close().text(padding)
+                self.code(code).text(padding)
             }
             Tone::Strong => self.open("strong", "").text(text).close(),
             Tone::Emphasis => self.open("em", "").text(text).close(),
             _ => self.span(text, tone),
+        }
+    }
+
+    /// A command of mcplings leads to the screen that does the same, or says that there is none.
+    fn code(&mut self, code: &str) -> &mut Self {
+        let is_in_control = self.open_tags.iter().any(|tag| ["a", "button", "label"].contains(tag));
+        match Command::of(code) {
+            Some(Command::InPage(address)) if !is_in_control => {
+                self.open("a", "").attribute("href", format!("#{address}"));
+                self.open("code", "").text(code).close().close()
+            }
+            Some(_) => {
+                self.open("code", "").text(code).close();
+                self.open("span", "faint").text(" (needs the installed program)").close()
+            }
+            None => self.open("code", "").text(code).close(),
         }
     }
 

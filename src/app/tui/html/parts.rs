@@ -68,7 +68,9 @@ impl Writer {
             }
             Part::Text(passage) => self.passage(passage),
             Part::Summary(line) => {
-                self.html.element("p", "summary", line);
+                if !is_blank(line) {
+                    self.sentence("p", "summary", line, &[]);
+                }
             }
             Part::Note(kind, lines) => self.note(*kind, lines),
             Part::Tabs(tabs) => self.tabs(tabs),

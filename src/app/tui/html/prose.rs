@@ -3,10 +3,11 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
+use super::command::has_command;
 use super::markup::is_blank;
 use super::writer::Writer;
-use crate::view::passage::{Container, ContainerKind, Passage, WebLink};
-use crate::view::styled::Line;
+use crate::view::passage::{CellLinks, Container, ContainerKind, Passage, WebLink};
+use crate::view::styled::{Line, Tone};
 
 impl Writer {
     pub fn passage(&mut self, passage: &Passage) {
@@ -18,18 +19,21 @@ impl Writer {
             _ => self.enter(&[]),
         }
         match passage {
-            Passage::Heading { level, text } => {
+            Passage::Heading { level, text, links } => {
                 let tag = self.heading_tag(*level);
-                self.html.open(tag, "").text(text.text()).close();
+                self.sentence(tag, "", &Line::plain(text.text()), links);
             }
             Passage::Prose { margin, text, .. }
                 if margin.containers.is_empty() && !is_blank(&margin.first) =>
             {
                 self.labelled(&margin.first, text);
             }
-            Passage::Prose { text, links, .. } => self.paragraph(text, links),
+            Passage::Prose { text, links, .. } => self.sentence("p", "", text, links),
             Passage::Code { lines, .. } => {
                 self.html.open("pre", "").lines(lines).close();
+                if lines.iter().any(has_command) {
+                    self.remark_on_commands();
+                }
             }
             Passage::Figure { lines, description } => {
                 self.html
@@ -44,7 +48,7 @@ impl Writer {
                 self.description(std::slice::from_ref(description));
                 self.html.close();
             }
-            Passage::Table(rows) => self.table(rows),
+            Passage::Table { rows, links } => self.table(rows, links),
             Passage::Button { label, .. } => {
                 self.html.open("p", "").text(label).close();
             }
@@ -104,8 +108,9 @@ impl Writer {
         }
     }
 
-    fn paragraph(&mut self, text: &Line, links: &[WebLink]) {
-        self.html.open("p", "");
+    /// An element of prose, with its links and the keys that it names.
+    pub fn sentence(&mut self, tag: &'static str, class: &str, text: &Line, links: &[WebLink]) {
+        self.html.open(tag, class);
         let mut written = 0;
         for link in links {
             self.excerpt(text, written..link.words.start);
@@ -125,18 +130,25 @@ impl Writer {
     /// Writes these bytes of the line.
     fn excerpt(&mut self, line: &Line, bytes: Range<usize>) {
         let mut start = 0;
+        let mut follows_press = false;
         for span in line.spans() {
             let inside = |byte: usize| byte.saturating_sub(start).min(span.text.len());
             if let Some(text) =
                 span.text.get(inside(bytes.start)..inside(bytes.end)).filter(|it| !it.is_empty())
             {
-                self.html.prose_span(text, span.tone);
+                if follows_press && span.tone == Tone::Code && text.len() == 1 {
+                    self.key_to_press(text);
+                } else {
+                    self.html.prose_span(text, span.tone);
+                }
             }
+            follows_press = span.text.ends_with("Press ") || span.text.ends_with("press ");
             start += span.text.len();
         }
     }
 
-    fn table(&mut self, rows: &[Vec<Line>]) {
+    fn table(&mut self, rows: &[Vec<Line>], links: &CellLinks) {
+        let links_at = |cell| links.get(&cell).map_or(&[][..], Vec::as_slice);
         let Some((head, rows)) = rows.split_first() else { return };
         self.html
             .open("div", "scroller")
@@ -144,14 +156,19 @@ impl Writer {
             .open("table", "")
             .open("thead", "")
             .open("tr", "");
-        for name in head {
-            self.html.open(if is_blank(name) { "td" } else { "th" }, "").prose(name).close();
+        for (column, name) in head.iter().enumerate() {
+            self.sentence(
+                if is_blank(name) { "td" } else { "th" },
+                "",
+                name,
+                links_at((0, column)),
+            );
         }
         self.html.close().close().open("tbody", "");
-        for row in rows {
+        for (row, cells) in (1..).zip(rows) {
             self.html.open("tr", "");
-            for cell in row {
-                self.html.open("td", "").prose(cell).close();
+            for (column, cell) in cells.iter().enumerate() {
+                self.sentence("td", "", cell, links_at((row, column)));
             }
             self.html.close();
         }

@@ -2,7 +2,7 @@
 
 use super::markup::Markup;
 use crate::app::tui::app::ScreenId;
-use crate::app::tui::keys::Action;
+use crate::app::tui::keys::{Action, ActionHint};
 use crate::view::passage::Container;
 use crate::view::styled::Line;
 
@@ -12,6 +12,8 @@ pub struct Writer {
     pub targets: Vec<Target>,
     pub contents: Contents,
     pub is_slide: bool,
+    /// The actions that work on the screen.
+    pub hints: Vec<ActionHint>,
     /// The screen that is being written, if it is one that stands beside the top one.
     pub beside: Option<ScreenId>,
     /// The quotes and list items that have been started and not ended.

@@ -288,7 +288,7 @@ fn passage_lines(passage: &Passage) -> Vec<String> {
         Passage::Figure { description, .. } => {
             vec![in_words(&Line::plain(format!("Picture: {description}")))]
         }
-        Passage::Table(rows) => table_lines(rows),
+        Passage::Table { rows, .. } => table_lines(rows),
         Passage::Button { label, .. } => vec![in_words(&Line::plain(label))],
         Passage::Gap => Vec::new(),
     }

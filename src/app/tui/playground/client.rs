@@ -103,7 +103,10 @@ impl ClientScreen {
 
     fn template_menu(&self) -> [Part<'_>; 2] {
         let templates = self.templates();
-        let items = templates.iter().map(|it| Item::named(&it.title).in_group(it.group)).collect();
+        let items = templates
+            .iter()
+            .map(|it| Item::named(&it.title).in_group(it.group).with_about(it.about))
+            .collect();
         let list = Part::List(List::new(ListKind::Menu, items, self.selected));
         let about = templates.get(self.selected).map_or("", |template| template.about);
         [
@@ -166,6 +169,11 @@ fn why_no_reply(flow: &Flow, first: usize) -> &'static str {
 }
 
 impl Screen for ClientScreen {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn parts(&self, _: &Context) -> Vec<Part<'_>> {
         let state = if self.sent == 0 {
             "new connection".to_owned()

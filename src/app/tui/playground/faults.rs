@@ -42,6 +42,11 @@ impl FaultMenu {
 }
 
 impl Screen for FaultMenu {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn parts(&self, _: &Context) -> Vec<Part<'_>> {
         let name = self.session.borrow().servers[self.server_index].name();
         let title = Part::title(super::title(&format!("Break {name}")), Line::default());

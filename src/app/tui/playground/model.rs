@@ -230,6 +230,11 @@ impl ModelScreen {
 }
 
 impl Screen for ModelScreen {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        self.report.is_none()
+    }
+
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
         self.all_parts(context)
     }

@@ -153,6 +153,11 @@ fn page_of(params: &Value) -> Option<PageAddress> {
 }
 
 impl Screen for QuestionScreen {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
         self.all_parts(context)
     }

@@ -16,6 +16,8 @@ use crate::view::look::Look;
 struct Visitor {
     page: Page,
     view: View,
+    /// What the page would keep for a reload.
+    journal: String,
     _folder: TempDir,
 }
 
@@ -32,7 +34,8 @@ impl Visitor {
             folder.path().to_owned(),
         );
         let page = Page::new(App::new(Box::new(Home::new(Tab::Route)), context));
-        let mut visitor = Self { page, view: View::default(), _folder: folder };
+        let mut visitor =
+            Self { page, view: View::default(), journal: String::new(), _folder: folder };
         visitor.page.app.open_link(link);
         visitor.draw();
         visitor
@@ -45,9 +48,20 @@ impl Visitor {
         visitor
     }
 
+    fn reloaded(&self) -> Self {
+        let mut visitor = Self::at("");
+        visitor.page.restore(&self.journal);
+        visitor.page.open_trail(&self.page.app.trail());
+        visitor.draw();
+        visitor
+    }
+
     /// Every frame has one main heading, and ends each element that it starts.
     fn draw(&mut self) {
         self.view = self.page.draw();
+        if let Some(journal) = self.view.journal.take() {
+            self.journal = journal;
+        }
         let html = &self.view.html;
         assert_eq!(html.matches("<h1").count(), 1, "{html}");
         let voids = html.matches("<input").count() + html.matches("<hr").count();
@@ -176,4 +190,95 @@ fn an_edit_reaches_the_search() {
     visitor.page.edit(visitor.number("data-field", " value="), "stdio".to_owned());
     visitor.draw();
     assert!(visitor.sees("choices menu"));
+}
+
+#[test]
+fn a_command_is_a_link_or_says_that_it_needs_the_program() {
+    let visitor = Visitor::reading(
+        "Try `mcplings lesson errors` or `mcplings doctor URL`.\n\n```sh\nls | mcplings diagram --probe\n```",
+    );
+    assert!(
+        visitor.sees(r##"<a href="#lesson/errors"><code>mcplings lesson errors</code></a> or"##)
+    );
+    assert!(visitor.sees(r#"URL</code><span class="faint"> (needs the installed program)"#));
+    assert!(visitor.sees("</pre><p class=\"needs-program\">"));
+    let program = Visitor::reading("`mcplings`\n\n```python\nx = 1  # mcplings reads this\n```");
+    assert!(!program.sees("installed program"));
+}
+
+#[test]
+fn a_key_that_a_text_names_is_a_button_where_it_works() {
+    let mut visitor = Visitor::reading("Press `g` now, or press `x` in a flow.");
+    assert!(visitor.sees(r#"<kbd class="mention">x</kbd>"#));
+    assert!(visitor.click("</button> now").sees("Glossary</span></h1>"));
+}
+
+#[test]
+fn headings_and_cells_have_links() {
+    let visitor =
+        Visitor::reading("## [A](https://a.example)\n\n|x|y|\n|-|-|\n|z|[B](https://b.example)|");
+    assert!(visitor.sees(r#"<h2><a href="https://a.example""#) && visitor.sees(">A</a></h2>"));
+    assert!(visitor.sees(r#"<td>z</td><td><a href="https://b.example""#));
+}
+
+#[test]
+fn the_timeline_marks_the_current_row() {
+    assert!(Visitor::at("play/simple-request/3;timeline").sees(r#"<g class="current">"#));
+}
+
+#[test]
+fn a_pasted_log_is_explained_and_kept_without_its_secret() {
+    let mut visitor = Visitor::at("tools");
+    visitor.click("Explain an error");
+    let log = "\u{feff}API_TOKEN=hunter2hunter2\r\nError: spawn npx ENOENT hunter2hunter2\r\n";
+    visitor.page.paste(log.to_owned());
+    visitor.draw();
+    assert!(visitor.sees("spawn npx ENOENT") && visitor.sees(">fix<"), "{}", visitor.view.html);
+    assert!(!visitor.sees("hunter2") && !visitor.journal.contains("hunter2"));
+    assert_eq!(visitor.reloaded().view.html, visitor.view.html);
+    assert!(visitor.click(r#"<span class="remark">lesson"#).sees("page 1 of"));
+    assert!(visitor.reloaded().click("Leave</button>").sees("spawn npx ENOENT"));
+}
+
+#[test]
+fn a_playground_session_outlasts_reloads() {
+    let mut visitor = Visitor::at("playground;1");
+    for text in ["Wh", "What is there?"] {
+        visitor.page.edit(visitor.number("data-field", " value="), text.to_owned());
+        visitor.draw();
+    }
+    let mut visitor = visitor.reloaded();
+    assert!(visitor.sees(r#"value="What is there?""#));
+    visitor.click("main-action").click("read_file").click("main-action");
+    visitor.page.edit(visitor.number("data-field", " value="), "README.md".to_owned());
+    visitor.draw();
+    assert!(visitor.reloaded().sees(r#"value="README.md""#));
+    assert!(!visitor.journal.contains(r#""Wh""#));
+}
+
+#[test]
+fn the_flowchart_keeps_its_answers_after_back_and_forward() {
+    let mut visitor = Visitor::at("flowchart");
+    visitor.click(r#"<span class="words">"#);
+    let (html, trail) = (visitor.view.html.clone(), visitor.page.app.trail());
+    for trail in [trail[..1].to_vec(), trail] {
+        visitor.page.open_trail(&trail);
+        visitor.draw();
+    }
+    assert_eq!(visitor.view.html, html);
+}
+
+#[test]
+fn the_text_of_a_what_if_outlasts_a_reload_and_is_run_only_once() {
+    let mut visitor = Visitor::at("play/simple-request/3;what-if");
+    let menu = visitor.page.app.trail();
+    visitor.click("passes other arguments");
+    visitor.page.edit(visitor.number("data-editor", "<textarea"), r#"{"path":"src"}"#.to_owned());
+    visitor.draw();
+    let mut visitor = visitor.reloaded();
+    assert!(visitor.sees("{&#34;path&#34;:&#34;src&#34;}</textarea>"));
+    visitor.click("main-action").page.open_trail(&menu);
+    visitor.draw();
+    assert_eq!(visitor.page.app.trail(), menu);
+    assert!(visitor.sees("passes other arguments"));
 }

@@ -122,6 +122,11 @@ impl WhatIfMenu {
 }
 
 impl Screen for WhatIfMenu {
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
     fn parts(&self, _: &Context) -> Vec<Part<'_>> {
         let offer = &self.offers[self.selected];
         let mut caption = Part::prose(&offer.about, Tone::Plain);

@@ -102,7 +102,7 @@ fn add_title(title: &Title, columns: usize, rows: &mut Rows) {
 fn add_passage(passage: &Passage, columns: usize, rows: &mut Rows) {
     let lines = passage.lines(match passage {
         Passage::Heading { .. } | Passage::Prose { .. } => columns.min(PROSE_COLUMNS),
-        Passage::Table(_) => columns.min(DATA_COLUMNS),
+        Passage::Table { .. } => columns.min(DATA_COLUMNS),
         _ => columns,
     });
     if let Passage::Prose { text, .. } = passage {
