@@ -48,6 +48,8 @@ pub mod task;
 pub mod testing;
 mod validate;
 pub mod what_if;
+#[cfg(target_os = "wasi")]
+pub mod worker;
 pub mod workshop;
 
 use std::path::{Path, PathBuf};

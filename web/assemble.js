@@ -5,6 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { writePython } from "./assemble-python.js";
 import { Program } from "./page/program.ts";
 
 const [wasm, out, course] = process.argv.slice(2);
@@ -95,7 +96,7 @@ const bytes = fs.readFileSync(wasm);
 const previews = await makePreviews(bytes);
 // A file's name changes with its content, so that no browser runs an older script with a newer program.
 for (const name of fs.existsSync(out) ? fs.readdirSync(out) : []) {
-  if (/^(main|page|editor)-[A-Z0-9]{8}\.(js|css)$/.test(name)) fs.rmSync(path.join(out, name));
+  if (/^(main|page|editor|editor-python|zip|chunk)-[A-Z0-9]{8}\.(js|css)$/.test(name)) fs.rmSync(path.join(out, name));
 }
 const { metafile } = await build({
   absWorkingDir: here("."),
@@ -116,6 +117,7 @@ for (const [file, { entryPoint }] of Object.entries(metafile.outputs)) {
 }
 write("index.html", page.replace("<!-- first screen -->", () => previews[""].html));
 write("previews.json.gz", gzipSync(JSON.stringify(previews), { level: 9 }));
+await writePython(path.join(out, "python"));
 write("course.json", JSON.stringify(packed));
 write("LICENSE.txt", fs.readFileSync(here("../LICENSE")));
 write("LIBRARIES.txt", licences(Object.keys(metafile.inputs)));

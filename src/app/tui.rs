@@ -9,6 +9,7 @@ mod activity;
 mod address;
 mod app;
 mod burst;
+mod code;
 mod compare;
 mod data_lines;
 mod editor;

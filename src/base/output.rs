@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail};
 use sha2::Sha256;
 use tempfile::{NamedTempFile, TempPath};
 
+use super::system::IS_WEB_PAGE;
 pub use kind::FileKind;
 pub use ledger::Ledger;
 use ledger::{DigestWriter, ExistingFile};
@@ -129,6 +130,10 @@ impl<'a> OutputFile<'a> {
 /// Writes a file where there is none, and the folders that lead to it.
 pub fn create(path: &Path, bytes: &[u8], readers: FileAccess) -> io::Result<()> {
     fs::create_dir_all(folder_of(path))?;
+    // WASI's C library cannot make the hard link that is used below, and a page has no disk to fail.
+    if IS_WEB_PAGE {
+        return File::create_new(path)?.write_all(bytes);
+    }
     let mut file = temporary_beside(path, readers)?;
     file.write_all(bytes)?;
     file.persist_noclobber(path)?;

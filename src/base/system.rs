@@ -19,11 +19,13 @@
 //!
 //! In a web page the program runs on WASI, which has no processes, sockets or threads. There each
 //! file in `system/web` takes the place of its namesake, and most fail with `not_in_a_web_page`.
+//! Only the page's Worker has a process, which is Python: see `system/web/worker.rs`.
 
 #[cfg_attr(target_os = "wasi", path = "system/web/background.rs")]
 pub mod background;
 #[cfg_attr(target_os = "wasi", path = "system/web/browser.rs")]
 pub mod browser;
+#[cfg_attr(target_os = "wasi", path = "system/web/job.rs")]
 pub mod job;
 pub mod locks;
 pub mod network;
@@ -37,6 +39,9 @@ pub mod terminal;
 pub mod threads;
 #[cfg_attr(target_os = "wasi", path = "system/web/watch.rs")]
 pub mod watch;
+#[cfg(target_os = "wasi")]
+#[path = "system/web/worker.rs"]
+pub mod worker;
 
 pub use locks::Shared;
 

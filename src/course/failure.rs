@@ -35,6 +35,8 @@ pub struct FailureReport {
     pub stderr: Vec<String>,
     /// What the diagnosis rules make of the run.
     pub cause: Option<Finding>,
+    /// The likely cause in words, for a report that has come without its `cause`.
+    pub advice: Option<String>,
 }
 
 /// One piece of the evidence of a failure.
@@ -65,18 +67,25 @@ impl FailureReport {
         if !self.stderr.is_empty() {
             pieces.push(("stderr", Evidence::Log(&self.stderr)));
         }
-        // The advice of the failure's own rule is in its headline already.
-        let says_more = |cause: &&Finding| Some(cause.rule) != self.rule || cause.cause.is_some();
-        if let Some(finding) = self.cause.as_ref().filter(says_more) {
-            // The problem has quoted the error that ended the server already.
-            let is_quoted = finding.cause.is_none() && finding.rule.severity == Severity::Error;
-            let summary = if is_quoted { finding.rule.summary } else { finding.summary() };
-            let text = format!("{summary} (`{}`). {}", finding.rule.id, finding.fix());
+        if let Some(text) = self.likely() {
             pieces.push(("likely", Evidence::Advice(text)));
         } else if let Some(rule) = self.rule {
             pieces.push(("rule", Evidence::Rule(rule.id)));
         }
         pieces
+    }
+
+    /// The likely cause and its fix, if they say more than the problem does.
+    pub fn likely(&self) -> Option<String> {
+        // The advice of the failure's own rule is in its headline already.
+        let says_more = |cause: &&Finding| Some(cause.rule) != self.rule || cause.cause.is_some();
+        let Some(finding) = self.cause.as_ref().filter(says_more) else {
+            return self.advice.clone();
+        };
+        // The problem has quoted the error that ended the server already.
+        let is_quoted = finding.cause.is_none() && finding.rule.severity == Severity::Error;
+        let summary = if is_quoted { finding.rule.summary } else { finding.summary() };
+        Some(format!("{summary} (`{}`). {}", finding.rule.id, finding.fix()))
     }
 
     /// For a project whose packages are pinned. A name that a package lacks is then a mistake in

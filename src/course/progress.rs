@@ -54,6 +54,9 @@ pub struct Progress {
     /// The best run of each programming task's tests, by the task's id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tasks: BTreeMap<String, TaskScore>,
+    /// What was written in a web page's editor, by the name of its project.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub code: BTreeMap<String, String>,
     /// The drawn labs, by the id of their cause.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labs: BTreeMap<String, ProgressRecord>,
@@ -95,6 +98,7 @@ impl Default for Progress {
             exercises: BTreeMap::new(),
             workshop: BTreeMap::new(),
             tasks: BTreeMap::new(),
+            code: BTreeMap::new(),
             labs: BTreeMap::new(),
             own_labs: BTreeMap::new(),
             best_lab_test: None,
@@ -191,6 +195,9 @@ impl Progress {
             self.own_labs.entry(id).or_default().merge(record);
         }
         self.take_task_scores(other.tasks);
+        for (name, code) in other.code {
+            self.code.entry(name).or_insert(code);
+        }
         self.name = self.name.take().or(other.name.clone());
         for name in other.earlier_names.into_iter().chain(other.name) {
             self.keep_earlier_name(name);

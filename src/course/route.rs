@@ -9,7 +9,6 @@ use super::Course;
 use super::lesson::Lesson;
 use super::progress::Progress;
 use super::workshop::WorkshopStage;
-use crate::base::system::IS_WEB_PAGE;
 
 /// These two give the time of a lesson that does not state its own.
 const WORDS_PER_MINUTE: usize = 120;
@@ -23,7 +22,7 @@ pub enum RouteStep {
 }
 
 impl Course {
-    /// The steps in their order. A web page cannot run the learner's code, so it has no stages.
+    /// The steps in their order. A web page leaves out the stages that it cannot check.
     pub fn route(&self) -> Vec<RouteStep> {
         let mut route = Vec::new();
         for (position, lesson) in self.lessons.iter().enumerate() {
@@ -31,10 +30,8 @@ impl Course {
                 continue;
             }
             route.push(RouteStep::Lesson(position));
-            if !IS_WEB_PAGE {
-                for stage in &lesson.stages {
-                    add_stage(&mut route, *stage);
-                }
+            for stage in lesson.stages.iter().filter(|stage| stage.can_be_checked()) {
+                add_stage(&mut route, *stage);
             }
         }
         route

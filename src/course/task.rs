@@ -45,8 +45,11 @@ impl Task {
     }
 
     pub fn tests_on(&self, server: ServerSource) -> TestSetup {
-        let file = file_in(&self.folder, suite::FILE);
-        TestSetup { file, server, options: RunOptions::default() }
+        TestSetup { file: self.tests_file(), server, options: RunOptions::default() }
+    }
+
+    pub fn tests_file(&self) -> PathBuf {
+        file_in(&self.folder, suite::FILE)
     }
 
     /// The file of the model answer, if the teacher has written one.

@@ -10,6 +10,7 @@ mod files;
 mod host_config;
 mod names;
 mod ownership;
+mod page;
 mod project;
 mod repair;
 mod runtime;
@@ -22,6 +23,7 @@ use include_dir::{Dir, include_dir};
 
 pub use host_config::NOTES_DIR;
 pub use ownership::Ownership;
+pub use page::PageProject;
 pub use project::{MANIFEST, ProjectKind, WorkshopProject};
 pub use repair::Repair;
 pub use stage::{HostStage, NotesStage, OwnStage, Series, WorkshopStage};

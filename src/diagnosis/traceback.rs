@@ -8,6 +8,8 @@ mod go;
 mod python;
 mod stack;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::redact::one_line;
 use crate::base::words::shorten;
 use crate::diagnosis::causes::without_colour;
@@ -21,7 +23,7 @@ const LOOK_BACK: usize = 2000;
 const MAX_LINE_BYTES: usize = 64 * 1024;
 const MAX_SHOWN_CHARS: usize = 160;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Traceback {
     /// The exception's type, and the first line of its message.
     pub exception: String,

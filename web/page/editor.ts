@@ -3,7 +3,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { json } from "@codemirror/lang-json";
 import { HighlightStyle, bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
-import { Annotation } from "@codemirror/state";
+import { Annotation, StateEffect } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -55,6 +55,12 @@ export class Editor {
     });
     textarea.replaceWith(this.#view.dom);
     if (hadFocus) this.#view.focus();
+    if (language === "python") void this.#addPython();
+  }
+
+  async #addPython(): Promise<void> {
+    const { PYTHON } = await import("./editor-python.ts");
+    this.#view.dispatch({ effects: StateEffect.appendConfig.of(PYTHON) });
   }
 
   setText(text: string): void {

@@ -18,7 +18,9 @@ export type PageEvent =
   | { trail: Trail }
   | { restore: string }
   | { hand_in: string }
-  | { own_labs: string };
+  | { own_labs: string }
+  | { python: "loading" | "ready" | "failed" }
+  | { job: JobUpdate };
 
 export type Send = (event: PageEvent) => void;
 
@@ -38,6 +40,20 @@ export interface Frame {
   is_slide: boolean;
   name: string | null;
   wake_ms: number | null;
+  /** What the Worker should be doing. */
+  job: JobOrder | null;
+}
+
+/** Only the program reads an order or a result. */
+export interface JobOrder {
+  id: number;
+  order: string;
+}
+
+export interface JobUpdate {
+  id: number;
+  results: string[];
+  end: null | "done" | "stuck" | { broken: string };
 }
 
 /** A screen that was made with the site, to be read while the program is on its way. */

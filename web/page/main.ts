@@ -3,6 +3,7 @@
 import { download, fetchCompressed, fetchFile } from "./files.ts";
 import type { Frame, PageEvent, Preview } from "./frame.ts";
 import { currentLink, eventForAddress, showAddress } from "./history.ts";
+import { Jobs } from "./jobs.ts";
 import { shortcutFor } from "./keys.ts";
 import { byId, hasLetterKeys, setUpMenu, updateHeader } from "./menu.ts";
 import { Program } from "./program.ts";
@@ -14,6 +15,7 @@ const JOURNAL = "journal";
 
 const screen = new Screen(byId("screen"), send);
 let program: Program | undefined;
+let jobs: Jobs | undefined;
 let frame: Frame | undefined;
 let timer: number | undefined;
 /** Empty once the program has come. */
@@ -34,6 +36,8 @@ function send(event: PageEvent): void {
   document.title = frame.title;
   updateHeader(frame);
   screen.show(frame.html, frame.screen);
+  if (document.querySelector("[data-language=python]")) jobs?.prepare();
+  jobs?.run(frame.job);
   if (frame.wake_ms !== null) timer = window.setTimeout(() => send("tick"), frame.wake_ms);
 }
 
@@ -74,7 +78,8 @@ async function loadProgram(): Promise<void> {
     fetchFile("course.json"),
   ]);
   const started = new Program({ data, tab, download });
-  await started.start(await wasm.arrayBuffer(), (await course.json()) as PackedFolder | null);
+  const module = await started.start(await wasm.arrayBuffer(), (await course.json()) as PackedFolder | null);
+  jobs = new Jobs(module, send);
   // The program gives the journal back once it has replayed it. So one that stops the program is not tried twice.
   const journal = tab.read(JOURNAL);
   tab.write(JOURNAL, null);

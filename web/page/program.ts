@@ -1,8 +1,9 @@
-// Runs the WebAssembly program, and gives it streams and files. It runs in Node too, when the site is built.
+// Runs the WebAssembly program, and gives it its files. It runs in Node too, when the site is built.
 
-import { ConsoleStdout, Directory, File, OpenFile, PreopenDirectory, WASI } from "@bjorn3/browser_wasi_shim";
+import { Directory, File } from "@bjorn3/browser_wasi_shim";
 import type { Inode } from "@bjorn3/browser_wasi_shim";
 import type { Frame, PageEvent, Preview } from "./frame.ts";
+import { Instance } from "./instance.ts";
 
 /** A folder of a course. A file is its bytes in base64. */
 export interface PackedFolder {
@@ -67,10 +68,7 @@ export class Program {
   #tab: StoredFolder;
   #downloads = new Directory([]);
   #upload = new Directory([]);
-  #stdin = new OpenFile(new File([]));
-  #stdout = "";
-  #stderr = "";
-  #step = () => {};
+  #instance = new Instance();
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
@@ -78,7 +76,8 @@ export class Program {
     this.#tab = new StoredFolder(surroundings.tab, "project.json");
   }
 
-  async start(bytes: BufferSource, course: PackedFolder | null): Promise<void> {
+  /** Returns the compiled program, of which a Worker can make another instance. */
+  async start(bytes: BufferSource, course: PackedFolder | null): Promise<WebAssembly.Module> {
     const root = new Map<string, Inode>([
       ["data", this.#data.directory],
       ["tab", this.#tab.directory],
@@ -86,16 +85,9 @@ export class Program {
       ["upload", this.#upload],
     ]);
     if (course) root.set("course", unpack(course));
-    const streams = [
-      this.#stdin,
-      ConsoleStdout.lineBuffered((line) => (this.#stdout = line)),
-      ConsoleStdout.lineBuffered((line) => (this.#stderr += `${line}\n`)),
-    ];
-    const wasi = new WASI(["mcplings"], [], [...streams, new PreopenDirectory("/", root)], { debug: false });
-    const { instance } = await WebAssembly.instantiate(bytes, { wasi_snapshot_preview1: wasi.wasiImport });
-    const exports = instance.exports as { memory: WebAssembly.Memory; step: () => void };
-    wasi.initialize({ exports });
-    this.#step = exports.step;
+    const module = await WebAssembly.compile(bytes);
+    await this.#instance.start(module, root);
+    return module;
   }
 
   /** Hands over one event, and returns the frame that follows it. */
@@ -114,37 +106,30 @@ export class Program {
   }
 
   #call(event: PageEvent | "previews"): unknown {
-    this.#stdin.file.data = encoder.encode(JSON.stringify({ event }, wellFormed));
-    this.#stdin.file_pos = 0n;
-    this.#stdout = this.#stderr = "";
     // The program reads its file afresh before each change, so two tabs lose nothing of each other's.
     this.#data.load();
     this.#tab.load();
-    try {
-      this.#step();
-    } catch (trap) {
-      throw new Error(this.#stderr || String(trap), { cause: trap });
-    }
-    if (!this.#stdout) throw new Error(this.#stderr);
+    const answer = this.#instance.call(event);
     this.#data.save();
     this.#tab.save();
     this.#handOver(this.#downloads);
-    return JSON.parse(this.#stdout);
+    return answer;
   }
 
   /** Offers each file as a download and removes it, so that the program never finds a name taken. */
   #handOver(folder: Directory): void {
     for (const [name, entry] of folder.contents) {
-      if (entry instanceof Directory) this.#handOver(entry);
+      if (entry instanceof Directory && name.endsWith(".zip")) void this.#handOverPacked(name, entry);
+      else if (entry instanceof Directory) this.#handOver(entry);
       if (entry instanceof File) this.#surroundings.download(name, entry.data);
     }
     folder.contents.clear();
   }
-}
 
-/** Half of a surrogate pair is no text to Rust. */
-function wellFormed(_: string, value: unknown): unknown {
-  return typeof value === "string" ? decoder.decode(encoder.encode(value)) : value;
+  async #handOverPacked(name: string, folder: Directory): Promise<void> {
+    const { zip } = await import("./zip.ts");
+    this.#surroundings.download(name, zip(folder));
+  }
 }
 
 function unpack(entry: PackedFolder | string): Inode {

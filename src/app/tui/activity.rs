@@ -29,7 +29,7 @@ pub fn open(activity: &Activity, context: &Context) -> Result<Transition> {
         }
         Activity::Exercise(id) => open_exercise(context.course.exercise(id)?, context)?,
         Activity::Workshop(stage) => {
-            workshop_start::open_stage(stage.parse().map_err(anyhow::Error::msg)?, context)
+            workshop_start::open_stage(stage.parse().map_err(anyhow::Error::msg)?, context)?
         }
         Activity::Repair(id) => workshop_start::open_repair(Repair::named(id)?, context)?,
         Activity::Lesson(id) => Transition::open(LessonScreen::linked(id, context)?),

@@ -128,7 +128,7 @@ impl Home {
                     None => Ok(Transition::Visit(Activity::Workshop(id.clone()))),
                 }
             }
-            Destination::Task(id) => Ok(task::open(context.course.task(id)?, context)),
+            Destination::Task(id) => task::open(context.course.task(id)?, context),
             Destination::HowTo(title, text) => Ok(TextScreen::open_markdown(title, text)),
         }
     }

@@ -45,6 +45,8 @@ pub enum Action {
     Undo,
     Timeline,
     Export,
+    /// Gives the user their project as a file.
+    Download,
     Reconnect,
     TabLeft,
     TabRight,
@@ -157,6 +159,7 @@ impl Action {
             Self::Undo => &[Plain(Key::Backspace)],
             Self::Timeline => &[Letter('t')],
             Self::Export => &[Letter('e')],
+            Self::Download => &[Letter('D')],
             Self::Reconnect => &[Letter('n')],
             Self::TabLeft => &[Plain(Key::Left), Plain(Key::BackTab), Letter('h')],
             Self::TabRight => &[Plain(Key::Right), Plain(Key::Tab), Letter('l')],

@@ -9,6 +9,7 @@ use super::screen::{Context, Screen, Transition};
 use crate::base::system::IS_WEB_PAGE;
 use crate::course::exercise::Exercise;
 use crate::course::lesson::{Activity, Lesson};
+use crate::course::workshop::WorkshopStage;
 use crate::view::markdown;
 use crate::view::passage::Passage;
 use crate::view::styled::{Line, Tone};
@@ -91,7 +92,10 @@ impl LessonScreen {
         let progress = context.store.get();
         let (kind, is_passed) = match Activity::parse(link) {
             Ok(Activity::Exercise(id)) => ("exercise".to_owned(), progress.has_passed(&id)),
-            Ok(Activity::Workshop(_) | Activity::Repair(_)) if IS_WEB_PAGE => {
+            // The id of a repair is not that of a stage.
+            Ok(Activity::Workshop(id) | Activity::Repair(id))
+                if IS_WEB_PAGE && !id.parse().is_ok_and(WorkshopStage::can_be_checked) =>
+            {
                 ("needs the installed program".to_owned(), false)
             }
             Ok(Activity::Workshop(stage)) => {

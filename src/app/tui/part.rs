@@ -79,6 +79,9 @@ pub struct Pane<'a> {
     pub subject: String,
     pub parts: Vec<Part<'a>>,
     pub start: PaneStart,
+    /// In a web page, a pane with a name scrolls by itself, and so can take the focus.
+    #[cfg_attr(not(any(target_os = "wasi", test)), expect(dead_code))]
+    pub name: Option<&'static str>,
 }
 
 /// What a pane is for, which decides how much room it gets.
@@ -188,7 +191,21 @@ impl<'a> Part<'a> {
     }
 
     pub fn pane(role: Role, subject: impl ToString, parts: Vec<Self>) -> Self {
-        Self::Pane(Pane { role, subject: subject.to_string(), parts, start: PaneStart::Top })
+        Self::Pane(Pane {
+            role,
+            subject: subject.to_string(),
+            parts,
+            start: PaneStart::Top,
+            name: None,
+        })
+    }
+
+    #[must_use]
+    pub fn named(self, name: &'static str) -> Self {
+        match self {
+            Self::Pane(pane) => Self::Pane(Pane { name: Some(name), ..pane }),
+            other => other,
+        }
     }
 
     #[must_use]

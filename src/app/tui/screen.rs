@@ -37,10 +37,20 @@ pub struct Context {
     pub is_plain: bool,
     /// A message may be seen to move.
     pub has_motion: bool,
+    pub python: PythonState,
     /// The scenario files that were named on the command line.
     pub played_files: Vec<PathBuf>,
     /// Saves of those files, and of the course's.
     pub saves: Saves,
+}
+
+/// A web page loads Python when the first editor of Python is shown.
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PythonState {
+    Loading,
+    Ready,
+    Failed,
 }
 
 /// Says whether a watched file has been saved.
@@ -175,6 +185,7 @@ impl Context {
             notice: None,
             is_plain: false,
             has_motion: false,
+            python: PythonState::Loading,
             played_files: Vec::new(),
             saves: Saves::default(),
         }

@@ -1,15 +1,19 @@
 //! A file of tests with its verdicts, and the text of its task if it has one.
 
+mod page;
 mod view;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::code::CodeEditor;
+use super::input::Input;
 use super::keys::{Action, ActionList};
 use super::part::Part;
 use super::screen::{Context, Screen, Transition};
 use super::viewer::Viewer;
+use crate::base::system::IS_WEB_PAGE;
 use crate::base::system::job::{Job, JobNews};
 use crate::course::suite::{self, SuiteResult, TestResult, TestStatus};
 use crate::course::testing::{SaveWatch, TestSetup};
@@ -36,6 +40,8 @@ pub struct SuiteScreen {
     state: RunState,
     watches: bool,
     watch: Option<SaveWatch>,
+    /// In a web page, this takes the place of the student's own editor and of the watch.
+    code: Option<CodeEditor>,
     pane: SuitePane,
     selected: usize,
     /// The user has moved the pointer during this run, so it does not jump to the first failure.
@@ -75,6 +81,7 @@ impl SuiteScreen {
             state: RunState::NotStarted,
             watches,
             watch: None,
+            code: None,
             pane: SuitePane::Tests,
             selected: 0,
             has_moved: false,
@@ -103,14 +110,20 @@ impl SuiteScreen {
         self.result.tests.clear();
         self.has_moved = false;
         let (suite, server) = self.setup.load()?;
-        if self.watches && self.watch.is_none() {
+        if let Some(code) = &mut self.code {
+            code.prepare_check()?;
+        } else if self.watches && self.watch.is_none() && !IS_WEB_PAGE {
             self.watch = Some(SaveWatch::new(&self.setup)?);
         }
         self.command = server.shown();
         self.destination = suite::view::destination(&suite, &self.setup.options);
         self.names = suite.shown_names(&server);
         self.selected = self.selected.min(self.names.len() - 1);
-        self.state = RunState::Running(suite::start(suite, server, self.setup.options.clone())?);
+        #[cfg(target_os = "wasi")]
+        let run = crate::course::worker::start_tests(&self.setup)?;
+        #[cfg(not(target_os = "wasi"))]
+        let run = suite::start(suite, server, self.setup.options.clone())?;
+        self.state = RunState::Running(run);
         Ok(())
     }
 
@@ -128,7 +141,7 @@ impl SuiteScreen {
 
     fn take_results(&mut self, context: &mut Context) {
         let RunState::Running(run) = &self.state else { return };
-        let JobNews { results, has_ended } = run.news();
+        let JobNews { results, has_ended, failure } = run.news();
         self.result.tests.extend(results);
         let has_failed = |test: &TestResult| test.status == TestStatus::Failed;
         if !self.has_moved
@@ -136,7 +149,9 @@ impl SuiteScreen {
         {
             self.selected = first_failed;
         }
-        if has_ended {
+        if let Some(failure) = failure {
+            self.state = RunState::Blocked(failure);
+        } else if has_ended {
             self.state = RunState::Finished;
             if let Some(listener) = &mut self.on_result {
                 listener(&self.result, context);
@@ -156,7 +171,27 @@ impl SuiteScreen {
 
 impl Screen for SuiteScreen {
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
-        self.all_parts(context.is_plain)
+        match &self.code {
+            Some(code) => self.page_parts(code, context),
+            None => self.all_parts(context.is_plain),
+        }
+    }
+
+    fn refresh(&mut self, context: &Context) {
+        if self.code.as_mut().is_some_and(|code| code.refresh(context)) {
+            self.state = RunState::NotStarted;
+            self.result.tests.clear();
+        }
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> Result<()> {
+        if let Some(code) = &mut self.code
+            && code.input(input, context)?
+            && self.is_busy()
+        {
+            self.state = RunState::NotStarted;
+        }
+        Ok(())
     }
 
     fn is_busy(&self) -> bool {
@@ -164,6 +199,9 @@ impl Screen for SuiteScreen {
     }
 
     fn actions(&self, _: &Context) -> ActionList {
+        if let Some(code) = &self.code {
+            return self.page_actions(code);
+        }
         let is_waiting = matches!(self.state, RunState::NotStarted);
         let selected = self.selected_result().filter(|_| self.pane != SuitePane::Task);
         let has_failed = selected.is_some_and(|test| test.failure.is_some());
@@ -184,11 +222,14 @@ impl Screen for SuiteScreen {
             .when(!is_waiting, Action::CheckAgain, "run again", "Run all the tests again")
     }
 
-    fn act(&mut self, action: Action, _: &mut Context) -> Result<Transition> {
+    fn act(&mut self, action: Action, context: &mut Context) -> Result<Transition> {
         match action {
             Action::Choose if matches!(self.state, RunState::NotStarted) => self.start_again(),
             Action::Choose => self.pane = SuitePane::Failure,
-            Action::CheckAgain => self.start_again(),
+            Action::CheckAgain | Action::Submit => self.start_again(),
+            Action::Download | Action::Original if let Some(code) = &mut self.code => {
+                code.act(action, context)?;
+            }
             Action::Cycle if self.pane != SuitePane::Task => self.pane = SuitePane::Task,
             Action::Cycle | Action::Leave => self.pane = SuitePane::Tests,
             Action::Select(position) => {
@@ -208,6 +249,9 @@ impl Screen for SuiteScreen {
     }
 
     fn wake_in(&self) -> Option<Duration> {
+        if let Some(code) = &self.code {
+            return code.wake_in(self.is_busy());
+        }
         if self.is_busy() {
             return Some(POLL_RUN_EVERY);
         }
@@ -217,9 +261,9 @@ impl Screen for SuiteScreen {
     fn tick(&mut self, context: &mut Context) -> Result<Transition> {
         self.take_results(context);
         let is_running = self.is_busy();
-        if let Some(watch) = &mut self.watch
-            && watch.has_save(is_running, context.store.folder())
-        {
+        let has_paused = self.code.as_ref().is_some_and(CodeEditor::has_paused);
+        let watch = self.watch.as_mut().filter(|_| !IS_WEB_PAGE);
+        if has_paused || watch.is_some_and(|it| it.has_save(is_running, context.store.folder())) {
             self.start_again();
         }
         Ok(Transition::Stay)

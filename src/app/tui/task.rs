@@ -4,26 +4,21 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::code::CodeEditor;
 use super::editor::Editor;
 use super::input::Input;
 use super::keys::{Action, ActionList};
 use super::part::{GAP, Part, Role};
 use super::screen::{Context, Screen, Transition};
 use super::suite::SuiteScreen;
-use super::text::TextScreen;
 use crate::base::system::IS_WEB_PAGE;
 use crate::base::system::shell::words_of_setting;
 use crate::course::suite::TestServer;
 use crate::course::task::{self, Task};
 use crate::course::testing::ServerSource;
-use crate::course::workshop::MANIFEST;
-use crate::course::workshop::WorkshopProject;
+use crate::course::workshop::{MANIFEST, PageProject, WorkshopProject};
 use crate::live::Target;
 use crate::view::styled::{Line, Tone};
-
-const NEEDS_INSTALLING: &str = "In this task, mcplings starts a server that you write, and tests it. \
-    A web page cannot start a program, so **this needs the installed program**. **Install**, in \
-    this page's menu, says how to get it and how to take your progress along.";
 
 const WHICH_SERVER: &str = "Type its command, such as `python3 server.py`, or its project's folder. \
     To start a project, run `mcplings workshop new DIR --own`.";
@@ -34,12 +29,13 @@ pub struct TaskScreen {
     server: Editor,
 }
 
-pub fn open(task: &Task, context: &Context) -> Transition {
-    if IS_WEB_PAGE {
-        let text = format!("{NEEDS_INSTALLING}\n\n{}", task.text);
-        return TextScreen::open_markdown(&task.title, &text);
+pub fn open(task: &Task, context: &Context) -> Result<Transition> {
+    if !IS_WEB_PAGE {
+        return Ok(Transition::open(TaskScreen::new(task, context)));
     }
-    Transition::open(TaskScreen::new(task, context))
+    let code = CodeEditor::new(PageProject::of_task(&task.id, &task.tests_file())?, context);
+    let server = ServerSource::Project(code.project().folder.clone());
+    Ok(Transition::open(tests_screen(task, server).with_code(code)))
 }
 
 /// The screen that runs the task's tests on `server` at each save, and keeps the score.

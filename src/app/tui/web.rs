@@ -16,15 +16,17 @@ use super::home::{Home, Tab};
 use super::html::{Page, View};
 use super::input::KeyPress;
 use super::lab::LabScreen;
-use super::screen::{Context, Transition};
+use super::screen::{Context, PythonState, Transition};
 use super::window::Window;
 use crate::base::input;
 use crate::base::output::{FileKind, OutputFile};
 use crate::base::redact::inert_json;
+use crate::base::system::job::{self, JobOrder, JobUpdate};
 use crate::base::system::not_in_a_web_page;
 use crate::course::Course;
 use crate::course::progress::{Progress, Store};
 use crate::course::student::StudentName;
+use crate::course::worker::{self, WorkerEvent};
 use crate::setup::find::Found;
 use crate::view::look::Look;
 use crate::view::styled::{Line, Tone};
@@ -77,6 +79,11 @@ enum PageEvent {
     HandIn(String),
     /// Opens the next of the labs that are drawn from this name.
     OwnLabs(String),
+    Python(PythonState),
+    /// News of [`PageFrame::job`].
+    Job(JobUpdate),
+    /// This instance is the one in the Worker, and prints its turn in place of a frame.
+    Worker(WorkerEvent),
 }
 
 #[derive(Serialize)]
@@ -90,6 +97,8 @@ struct PageFrame {
     entry: String,
     name: Option<StudentName>,
     wake_ms: Option<u128>,
+    /// What the Worker should be doing.
+    job: Option<JobOrder>,
 }
 
 /// Handles the one event on stdin, and prints the frame that follows it.
@@ -97,6 +106,10 @@ pub fn step() -> Result<()> {
     let mut text = String::new();
     io::stdin().read_to_string(&mut text)?;
     let PageRequest { event } = serde_json::from_str(&text)?;
+    if let PageEvent::Worker(event) = event {
+        println!("{}", serde_json::to_string(&worker::step(event)?)?);
+        return Ok(());
+    }
     let mut page = match PAGE.take() {
         Some(page) if page.app.is_running() => page,
         _ => Page::new(start()?),
@@ -125,7 +138,12 @@ fn start() -> Result<App> {
 fn handle(page: &mut Page, event: PageEvent) -> Result<()> {
     let app = &mut page.app;
     match event {
-        PageEvent::Previews => {}
+        PageEvent::Previews | PageEvent::Worker(_) => {}
+        PageEvent::Python(state) => app.context.python = state,
+        PageEvent::Job(update) => {
+            job::take_update(update);
+            app.tick();
+        }
         PageEvent::Tick => app.tick(),
         PageEvent::Key(press) => page.press(press),
         PageEvent::Paste(text) => page.paste(text),
@@ -196,6 +214,7 @@ fn draw(page: &mut Page) -> PageFrame {
         entry: app.history_entry(),
         name: app.context.store.get().name.clone(),
         wake_ms: app.wake_in().map(|wait| wait.as_millis()),
+        job: job::current_order(),
     }
 }
 

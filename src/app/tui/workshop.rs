@@ -2,6 +2,7 @@
 
 mod attempts;
 mod opening;
+mod page;
 mod place;
 mod steps;
 mod view;
@@ -11,12 +12,16 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 
+use super::address::Address;
+use super::code::CodeEditor;
+use super::input::Input;
 use super::keys::{Action, ActionList};
 use super::part::Part;
 use super::playground::Playground;
 use super::screen::{Context, Screen, Transition};
+use crate::base::system::IS_WEB_PAGE;
 use crate::base::system::job::Job;
-use crate::course::workshop::check::{self, Consent, StageResult, StageVerdict};
+use crate::course::workshop::check::{StageResult, StageVerdict};
 use crate::course::workshop::{self, FolderWatch, Save, Series, WorkshopProject, WorkshopStage};
 use crate::live::Target;
 use attempts::Attempt;
@@ -31,8 +36,11 @@ pub struct WorkshopScreen {
     results: BTreeMap<WorkshopStage, StageResult>,
     /// The stages that the saved progress let us pass over when the workshop was opened.
     passed_over: Vec<WorkshopStage>,
-    /// `None` until the learner has asked for their server to be started.
+    /// The learner has asked for their server to be started.
+    is_started: bool,
     watch: Option<FolderWatch>,
+    /// In a web page, this takes the place of the learner's own editor and of the watch.
+    code: Option<CodeEditor>,
     check: Option<RunningCheck>,
     pane: WorkshopPane,
     /// As last drawn, the whole result did not fit below the pane.
@@ -40,6 +48,8 @@ pub struct WorkshopScreen {
     /// The command that the stage starts, as of its last check.
     command: String,
     attempt: Attempt,
+    /// In a web page, the code has been edited since the learner last asked for a check.
+    has_untried_edit: bool,
     /// Whether the project is the learner's own. It is looked up at the first result.
     is_own: Option<bool>,
 }
@@ -93,11 +103,14 @@ impl WorkshopScreen {
             stage,
             results: BTreeMap::new(),
             passed_over: Vec::new(),
+            is_started: false,
             watch: None,
+            code: None,
             check: None,
             pane: WorkshopPane::Task,
             result_needs_pane: false,
             attempt: Attempt::Opening,
+            has_untried_edit: false,
             is_own: None,
         }
     }
@@ -107,13 +120,22 @@ impl WorkshopScreen {
         let stages = [deciding.as_slice(), &others].concat();
         self.check = None;
         self.command = self.project.shown_command(self.stage);
-        if self.watch.is_none() {
+        if let Some(code) = &mut self.code {
+            code.prepare_check()?;
+        } else if self.watch.is_none() && !IS_WEB_PAGE {
             let watch = FolderWatch::new(&self.project);
             self.watch = Some(watch.context("cannot watch the project's folder")?);
         }
-        let consent =
-            if reason == CheckReason::Agreed { Consent::Given } else { Consent::NotGiven };
-        let job = check::start(self.project.clone(), stages, consent)?;
+        self.is_started = true;
+        #[cfg(target_os = "wasi")]
+        let job = crate::course::worker::start_check(&self.project, &stages)?;
+        #[cfg(not(target_os = "wasi"))]
+        let job = {
+            use workshop::check::{self, Consent};
+            let consent =
+                if reason == CheckReason::Agreed { Consent::Given } else { Consent::NotGiven };
+            check::start(self.project.clone(), stages, consent)?
+        };
         let is_awaited = !deciding.is_empty();
         self.check = Some(RunningCheck { job, reason, deciding, is_awaited });
         Ok(())
@@ -153,7 +175,7 @@ impl WorkshopScreen {
         let Some(stage) = stage else { return Ok(()) };
         self.set_stage(stage);
         self.show(WorkshopPane::Task);
-        if self.watch.is_some() {
+        if self.is_started {
             // To look at another stage is not to try it.
             self.attempt = Attempt::Repeated;
             self.start_check(CheckReason::Arrived)?;
@@ -221,7 +243,29 @@ impl WorkshopScreen {
 
 impl Screen for WorkshopScreen {
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
-        self.all_parts(context)
+        match &self.code {
+            Some(code) => self.page_parts(code, context),
+            None => self.all_parts(context),
+        }
+    }
+
+    fn address(&self) -> Option<Address> {
+        self.code.as_ref().map(|_| Address::Stage(self.stage.id().to_owned()))
+    }
+
+    fn refresh(&mut self, context: &Context) {
+        if self.code.as_mut().is_some_and(|code| code.refresh(context)) {
+            self.forget_checks();
+        }
+    }
+
+    fn input(&mut self, input: &Input, context: &mut Context) -> Result<()> {
+        if let Some(code) = &mut self.code
+            && code.input(input, context)?
+        {
+            self.note_typing();
+        }
+        Ok(())
     }
 
     fn note_fit(&mut self, is_whole: bool) -> bool {
@@ -242,9 +286,10 @@ impl Screen for WorkshopScreen {
         let is_connected = self.is_connected();
         let other_pane = if self.pane == WorkshopPane::Task { "result" } else { "task" };
         let shows_help = self.shows_help();
+        let is_in_page = self.code.is_some();
         let actions = ActionList::default()
             .when(
-                self.watch.is_none(),
+                !self.is_started && !is_in_page,
                 Action::Choose,
                 "start",
                 "Start your program, and check it at each save",
@@ -255,6 +300,7 @@ impl Screen for WorkshopScreen {
                 "go on",
                 "Go to the next stage to do",
             )
+            .when(is_in_page, Action::Submit, "check", "Check your code now")
             .when(
                 self.needs_consent() && !self.hides_result(),
                 Action::Agree,
@@ -289,6 +335,10 @@ impl Screen for WorkshopScreen {
                 "solution",
                 "Show a solution",
             );
+        let actions = match &self.code {
+            Some(code) => code.add_actions(actions),
+            None => actions,
+        };
         actions
             .when(
                 is_build && self.previous_stage().is_some(),
@@ -307,11 +357,15 @@ impl Screen for WorkshopScreen {
 
     fn act(&mut self, action: Action, context: &mut Context) -> Result<Transition> {
         match action {
-            Action::Choose if self.watch.is_none() => self.start_check(CheckReason::Arrived)?,
+            Action::Choose if !self.is_started => self.start_check(CheckReason::Arrived)?,
             Action::Choose => self.go_to(self.stage_to_do())?,
             Action::EarlierStage => self.go_to(self.previous_stage())?,
             Action::LaterStage => self.go_to(self.next_stage())?,
             Action::CheckAgain => self.start_check(CheckReason::Saved)?,
+            Action::Submit => self.check_now()?,
+            Action::Download | Action::Original if let Some(code) = &mut self.code => {
+                code.act(action, context)?;
+            }
             Action::Cycle if self.pane == WorkshopPane::Task => self.show(WorkshopPane::Result),
             Action::Cycle | Action::Leave => self.show(WorkshopPane::Task),
             Action::Hint => self.show_hint(context),
@@ -335,6 +389,9 @@ impl Screen for WorkshopScreen {
     }
 
     fn wake_in(&self) -> Option<Duration> {
+        if let Some(code) = &self.code {
+            return code.wake_in(self.check.is_some());
+        }
         self.watch.as_ref()?;
         Some(if self.check.is_some() { POLL_CHECK_EVERY } else { POLL_FILES_EVERY })
     }
@@ -346,6 +403,9 @@ impl Screen for WorkshopScreen {
             for result in news.results {
                 self.take_result(result?, context);
             }
+            if let Some(failure) = news.failure {
+                self.note_failure(&failure);
+            }
             if news.has_ended
                 && self.check.take().is_some_and(|check| check.reason == CheckReason::FindingPlace)
                 && !self.passed_over.is_empty()
@@ -353,7 +413,12 @@ impl Screen for WorkshopScreen {
                 self.start_check(CheckReason::LookingBack)?;
             }
         }
-        let Some(watch) = &mut self.watch else { return Ok(Transition::Stay) };
+        if self.code.as_ref().is_some_and(CodeEditor::has_paused) {
+            self.check_at_pause()?;
+        }
+        let Some(watch) = self.watch.as_mut().filter(|_| !IS_WEB_PAGE) else {
+            return Ok(Transition::Stay);
+        };
         let save = watch.save(server_has_run, context.store.folder());
         if server_has_run && self.check.is_none() && save.is_none() {
             watch.note_finished_check();

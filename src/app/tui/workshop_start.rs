@@ -18,8 +18,8 @@ const WHY_A_STARTER: &str = "In this stage you write code, in your own editor. C
 and mcplings writes a small project to start from. All later stages build on it.";
 
 const NEEDS_INSTALLING: &str =
-    "In the workshop, mcplings starts a program that you write, and checks it. A web page cannot \
-start a program, so **this needs the installed program**.
+    "This page can check the notes server, in plain Python and on stdio. This part of the workshop \
+is about something else, so **it needs the installed program**.
 
 **Install**, in this page's menu, says how to get it and how to take your progress along.
 
@@ -33,15 +33,18 @@ fn project_of(series: Series, context: &Context) -> Option<WorkshopProject> {
 }
 
 /// Opens a stage in the learner's project. With no project, it offers to write one.
-pub fn open_stage(stage: WorkshopStage, context: &Context) -> Transition {
-    if IS_WEB_PAGE {
+pub fn open_stage(stage: WorkshopStage, context: &Context) -> Result<Transition> {
+    if !stage.can_be_checked() {
         let text = format!("{NEEDS_INSTALLING}{}", stage.text());
-        return TextScreen::open_markdown(stage.title(), &text);
+        return Ok(TextScreen::open_markdown(stage.title(), &text));
     }
-    match project_of(stage.series(), context) {
+    if IS_WEB_PAGE {
+        return Ok(Transition::open(WorkshopScreen::in_page(stage, context)?));
+    }
+    Ok(match project_of(stage.series(), context) {
         Some(project) => Transition::open(WorkshopScreen::waiting(project, stage)),
         None => Transition::open(StarterScreen { stage, selected: 0 }),
-    }
+    })
 }
 
 /// Asks which starter to write. Its last item only shows the stage's text.

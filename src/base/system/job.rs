@@ -19,6 +19,8 @@ pub struct JobNews<T> {
     pub results: Vec<T>,
     /// Whether those were its last results.
     pub has_ended: bool,
+    /// Why it has ended before it had sent all of its results. Only a job in a web page can.
+    pub failure: Option<String>,
 }
 
 impl<T: Send + 'static> Job<T> {
@@ -48,7 +50,8 @@ impl<T: Send + 'static> Job<T> {
             match self.results.try_recv() {
                 Ok(result) => results.push(result),
                 Err(error) => {
-                    return JobNews { results, has_ended: error == TryRecvError::Disconnected };
+                    let has_ended = error == TryRecvError::Disconnected;
+                    return JobNews { results, has_ended, failure: None };
                 }
             }
         }

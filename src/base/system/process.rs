@@ -4,7 +4,7 @@
 //! leads a process group (a job, on Windows), and the whole group is ended with it.
 
 #[cfg_attr(target_os = "wasi", path = "web/child.rs")]
-mod child;
+pub(super) mod child;
 mod group;
 mod holders;
 mod idle;
@@ -17,6 +17,8 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
+#[cfg(target_os = "wasi")]
+pub use child::is_reading;
 pub use child::{BlockingChild, Child};
 pub(super) use group::running;
 pub use idle::{Activity, activity, is_idle};

@@ -58,17 +58,23 @@ impl<'a> Checker<'a> {
         Ok(result)
     }
 
+    #[cfg_attr(target_os = "wasi", expect(unused_variables))]
     async fn run_stage(&self, stage: WorkshopStage, consent: Consent) -> Result<StageResult> {
         match stage {
             WorkshopStage::Notes(notes_stage) => match ProjectServer::of(self.project, stage) {
+                #[cfg(not(target_os = "wasi"))]
                 Ok(server) if notes_stage == NotesStage::Connect => connect(server).await,
                 Ok(server) => with_server(&server, notes_stage).await,
                 Err(problem) => Ok(StageResult::failing(stage, &problem)),
             },
+            #[cfg(target_os = "wasi")]
+            _ => Err(crate::base::system::not_in_a_web_page().into()),
+            #[cfg(not(target_os = "wasi"))]
             WorkshopStage::Own(stage) => {
                 let folder = Sandbox::new()?;
                 Ok(own::check(self.project, stage, consent, &folder, &self.passed_tests).await)
             }
+            #[cfg(not(target_os = "wasi"))]
             WorkshopStage::Host(stage) => host::check(self.project, stage).await,
         }
     }
@@ -96,23 +102,31 @@ async fn with_server(server: &dyn StartServer, stage: NotesStage) -> Result<Stag
     Ok(judge::talk(server, WorkshopStage::Notes(stage), &Sandbox::new()?, steps).await)
 }
 
-/// Goes through `stages` beside the screen, up to the first that does not pass.
+/// Does what [`run_each`] does, beside the screen.
 pub fn start(
     project: WorkshopProject,
     stages: Vec<WorkshopStage>,
     consent: Consent,
 ) -> io::Result<Job<Result<StageResult>>> {
-    Job::start(async move |send| {
-        let checker = Checker::new(&project);
-        for next in stages {
-            let result = checker.stage(next, consent).await;
-            let passed = result.as_ref().is_ok_and(StageResult::passed);
-            send(result);
-            if !passed {
-                break;
-            }
+    Job::start(async move |send| run_each(&project, stages, consent, send).await)
+}
+
+/// Goes through `stages` up to the first that does not pass, and hands over each result.
+pub async fn run_each(
+    project: &WorkshopProject,
+    stages: Vec<WorkshopStage>,
+    consent: Consent,
+    report: impl Fn(Result<StageResult>),
+) {
+    let checker = Checker::new(project);
+    for next in stages {
+        let result = checker.stage(next, consent).await;
+        let passed = result.as_ref().is_ok_and(StageResult::passed);
+        report(result);
+        if !passed {
+            break;
         }
-    })
+    }
 }
 
 #[cfg(test)]

@@ -23,6 +23,7 @@ use crate::base::input::{self, MIB};
 use crate::base::output::{self, FileAccess};
 use crate::base::redact::mask_words;
 use crate::base::source::Source;
+use crate::base::system::IS_WEB_PAGE;
 use crate::base::system::process::CommandLine;
 use crate::live::Target;
 
@@ -157,7 +158,10 @@ impl WorkshopProject {
     /// Writes nothing at all if one of the files is there already.
     fn write(folder: &Path, mut files: Vec<ProjectFile>, mut manifest: Manifest) -> Result<Self> {
         manifest.version = if manifest.series.is_some() { VERSION } else { NOTES_VERSION };
-        manifest.id = Some(format!("{:016x}", fastrand::u64(..)));
+        // With an id, a download would not count as the learner's own in the installed program.
+        if !IS_WEB_PAGE {
+            manifest.id = Some(format!("{:016x}", fastrand::u64(..)));
+        }
         let text = format!(
             "# What `mcplings workshop` checks in this folder.\n{}",
             toml::to_string(&manifest)?
@@ -220,7 +224,7 @@ impl WorkshopProject {
             return repair.stages.iter().map(|stage| vec![*stage]).collect();
         }
         let mut steps = Vec::new();
-        for stage in self.series.stages() {
+        for stage in self.series.stages().into_iter().filter(|stage| stage.can_be_checked()) {
             match self.track().and_then(|track| track.folded_step_of(stage)) {
                 None => steps.push(vec![stage]),
                 Some(step)
@@ -344,7 +348,8 @@ impl WorkshopProject {
 
     /// What must be installed before the starter can run, if anything.
     pub fn missing_setup(&self) -> Option<String> {
-        let track = self.unchanged_track()?;
+        // A web page brings its own Python.
+        let track = self.unchanged_track().filter(|_| !IS_WEB_PAGE)?;
         let is_installed = track.installed.as_ref().map(|path| self.folder.join(path).exists());
         if is_installed != Some(true) && track.runtime.path().is_none() {
             return Some(track.runtime.how_to_install().to_owned());

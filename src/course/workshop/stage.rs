@@ -8,6 +8,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::system::IS_WEB_PAGE;
+
 /// What the learner builds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -248,6 +250,11 @@ impl WorkshopStage {
 
     pub fn is_optional(self) -> bool {
         self.series().info().first_optional.is_some_and(|first| self >= first)
+    }
+
+    /// Whether this build can check it. A web page has only plain Python, on stdio.
+    pub fn can_be_checked(self) -> bool {
+        !IS_WEB_PAGE || matches!(self, Notes(stage) if stage < NotesStage::Http)
     }
 
     /// Whether this stage starts the server through `.mcp.json`.

@@ -41,6 +41,15 @@ pub fn task(project: &WorkshopProject, stage: WorkshopStage, columns: usize) -> 
     lines
 }
 
+/// The same in Markdown, for a track with no folded step.
+pub fn task_markdown(project: &WorkshopProject, stage: WorkshopStage) -> String {
+    let text = crate::base::input::with_line_feeds(stage.text());
+    let Some(help) = StageHelp::of(stage, project.track()) else { return text };
+    let (why, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
+    let rest = help.text.as_deref().unwrap_or(rest);
+    format!("{why}\n\n> **Your task.** {}\n\n{rest}", help.task)
+}
+
 fn symptom(repair: &Repair, columns: usize) -> Vec<Line> {
     let mut lines = vec![Line::of("Its user says:", Tone::Faint)];
     for line in paragraph(&repair.symptom, Tone::Plain, columns - 2) {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::input::{self, MIB};
 use crate::mcp::trace::Masker;
 
@@ -12,7 +14,7 @@ const MAX_SOURCE_BYTES: usize = MIB;
 /// This many lines are masked together, because a secret may begin on an earlier line.
 const MASKED_LINES: usize = 100;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub file: String,
     /// The number of the line. The first is 1.
@@ -23,7 +25,7 @@ pub struct Frame {
 }
 
 /// Whose code a frame is in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Origin {
     Own,
     Package,

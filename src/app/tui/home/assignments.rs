@@ -6,6 +6,7 @@ use crate::app::tui::screen::Context;
 use crate::base::system::IS_WEB_PAGE;
 use crate::course::manifest::AssignedItem;
 use crate::course::task::Task;
+use crate::course::workshop::WorkshopStage;
 use crate::view::markdown::first_paragraph;
 
 pub const HOW_TO_HAND_IN: &str = if IS_WEB_PAGE { HAND_IN_FROM_MENU } else { HAND_IN_BY_COMMAND };
@@ -71,9 +72,10 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
                     entry(format!("Your own lab {number}"), about, Destination::OwnLab(*number))
                 }
             };
-            let starts_a_server = matches!(item, AssignedItem::Stage(_) | AssignedItem::Task(_));
+            let needs_installing = matches!(item, AssignedItem::Stage(id)
+                if !id.parse().is_ok_and(WorkshopStage::can_be_checked));
             let mut listed = entry.item.in_group(&group);
-            if starts_a_server && IS_WEB_PAGE && !progress.has_done(item) {
+            if needs_installing && IS_WEB_PAGE && !progress.has_done(item) {
                 listed = listed.with_remark("needs the installed program");
             }
             entries.push(HomeEntry { item: listed, ..entry });

@@ -4,7 +4,6 @@ use super::entries::{Destination, HomeEntry};
 use crate::app::tui::keys::Action;
 use crate::app::tui::part::{GAP, Item, Link, Mark, Part};
 use crate::app::tui::screen::Context;
-use crate::base::system::IS_WEB_PAGE;
 use crate::course::Course;
 use crate::course::lesson::Activity;
 use crate::course::route::RouteStep;
@@ -14,11 +13,7 @@ use crate::view::styled::{Line, Tone};
 /// What a first start says. Each line fits the smallest window.
 const WELCOME: [&str; 2] = [
     "MCP is how an AI app talks to tools and data.",
-    if IS_WEB_PAGE {
-        "Here you watch its messages, write some, and find faults."
-    } else {
-        "Here you watch its messages, and write a server for it."
-    },
+    "Here you watch its messages, and write a server for it.",
 ];
 
 /// The steps that the tab lists: the route, and then the lessons that are not on it.

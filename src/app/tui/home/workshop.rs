@@ -14,7 +14,7 @@ use crate::view::styled::{Line, Tone};
 
 pub fn entries(context: &Context) -> Vec<HomeEntry> {
     if IS_WEB_PAGE {
-        return stages_to_read(context);
+        return stages_in_page(context);
     }
     let mut projects = WorkshopProject::find_around(&context.folder);
     projects.retain(|project| project.repair().is_none());
@@ -35,14 +35,18 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
     [entries, repairs(context), spare_starters].into_iter().flatten().collect()
 }
 
-/// A web page can start no project, so it lists only the stages.
-fn stages_to_read(context: &Context) -> Vec<HomeEntry> {
+/// A web page has one project, so it lists only the stages.
+fn stages_in_page(context: &Context) -> Vec<HomeEntry> {
     let mut entries = Vec::new();
     for series in Series::ALL {
-        entries.extend(stages(series, context));
-    }
-    for entry in &mut entries {
-        entry.item.group += " · to read here; building needs the installed program";
+        for (stage, mut entry) in series.stages().into_iter().zip(stages(series, context)) {
+            if !stage.can_be_checked() {
+                entry.item.group += " · to read here; building needs the installed program";
+            } else if !stage.is_optional() {
+                entry.item.group += " · in Python here; other languages need the installed program";
+            }
+            entries.push(entry);
+        }
     }
     entries
 }

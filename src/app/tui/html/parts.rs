@@ -145,6 +145,9 @@ impl Writer {
         }
         let class = format!("pane {:?}", pane.role).to_lowercase();
         self.html.open("div", &class).attribute("data-subject", &pane.subject);
+        if let Some(name) = pane.name.filter(|_| !pane.parts.is_empty()) {
+            self.html.scrollable(name);
+        }
         if pane.role == Role::Feedback {
             self.html.attribute("aria-live", "polite");
             if !pane.parts.is_empty() {
@@ -185,12 +188,13 @@ impl Writer {
     fn editor(&mut self, text: EditedText<'_>) {
         let target = self.target(&[]);
         self.html.open("div", "editor").attribute("data-editor", target);
-        self.html.attribute("data-language", text.language).attribute("aria-label", EDITOR_NAME);
+        let name = if text.language == "python" { "Your code" } else { EDITOR_NAME };
+        self.html.attribute("data-language", text.language).attribute("aria-label", name);
         // A browser drops the first line break of a `textarea`.
         self.html
             .attribute("role", "group")
             .open("textarea", "")
-            .attribute("aria-label", EDITOR_NAME)
+            .attribute("aria-label", name)
             .text('\n')
             .text(text.text())
             .close()

@@ -63,7 +63,7 @@ impl SuiteScreen {
         parts
     }
 
-    fn list(&self) -> Part<'_> {
+    pub(super) fn list(&self) -> Part<'_> {
         let mut items = Vec::new();
         for (position, name) in self.names.iter().enumerate() {
             let item = Item::named(name).marked(Mark::NotBegun);
@@ -82,7 +82,7 @@ impl SuiteScreen {
         Part::List(List::new(ListKind::Browser, items, self.selected))
     }
 
-    fn remarks(&self) -> Vec<Part<'_>> {
+    pub(super) fn remarks(&self) -> Vec<Part<'_>> {
         let mut parts = Vec::new();
         for test in &self.result.tests {
             if let Some(remark) = test.remark() {

@@ -39,7 +39,7 @@ impl WorkshopScreen {
         parts
     }
 
-    fn text(&self, text: StageText<'static>) -> Part<'_> {
+    pub(super) fn text(&self, text: StageText<'static>) -> Part<'_> {
         Part::Data(Data::Workshop(&self.project, text))
     }
 
@@ -53,7 +53,7 @@ impl WorkshopScreen {
         }
     }
 
-    fn title(&self, context: &Context) -> Part<'_> {
+    pub(super) fn title(&self, context: &Context) -> Part<'_> {
         if let Some(repair) = self.project.repair() {
             let text = Line::of("Repair  ", Tone::Faint).with(&repair.title, Tone::Strong);
             return Part::title(text, Line::default());
@@ -107,13 +107,13 @@ impl WorkshopScreen {
     }
 
     /// The verdict in brief, or why there is none.
-    fn status(&self) -> (NoteKind, Line) {
+    pub(super) fn status(&self) -> (NoteKind, Line) {
         let Some(result) = self.result() else {
             let is_packing =
                 self.check.as_ref().is_some_and(|check| check.reason == CheckReason::Agreed);
             let text = if is_packing {
                 "Packing, installing and testing. This can take a minute…"
-            } else if self.watch.is_some() {
+            } else if self.is_started {
                 "Checking…"
             } else {
                 "Enter starts the command above, and checks it again at each save."
@@ -131,18 +131,20 @@ impl WorkshopScreen {
             Tone::Good,
         );
         let praise = self.project.series.info().praise;
+        let key = if self.code.is_some() { "\"Go on\"" } else { "Enter" };
+        let leads = if self.code.is_some() { "Next comes" } else { "Enter goes on to" };
         let next = match self.stage_to_do() {
             Some(stage) if self.broken_stage().is_some() => {
                 let (number, title) = (self.step_of(stage) + 1, self.project.title_of(stage));
-                let text = format!("But stage {number}, \"{title}\", fails. Enter goes there.");
+                let text = format!("But stage {number}, \"{title}\", fails. {key} goes there.");
                 Line::of(text, Tone::Warn)
             }
             Some(_) if self.is_last_required_step() => {
-                Line::plain(format!("{praise} Enter goes on to the optional stages."))
+                let optional =
+                    if self.code.is_some() { "an optional stage" } else { "the optional stages" };
+                Line::plain(format!("{praise} {leads} {optional}."))
             }
-            Some(stage) => {
-                Line::plain(format!("Enter goes on to \"{}\".", self.project.title_of(stage)))
-            }
+            Some(stage) => Line::plain(format!("{leads} \"{}\".", self.project.title_of(stage))),
             None if self.can_write_report() => Line::plain(format!(
                 "{praise} Press d to see it in a diagram, and e for your report with a real request."
             )),
@@ -175,7 +177,7 @@ impl WorkshopScreen {
         parts
     }
 
-    fn hint_parts(&self, context: &Context) -> Vec<Part<'_>> {
+    pub(super) fn hint_parts(&self, context: &Context) -> Vec<Part<'_>> {
         let hints = view::hints(&self.project, self.stage);
         let mut parts = Vec::new();
         for (n, hint) in hints.iter().take(self.hints_seen(context)).enumerate() {

@@ -205,6 +205,7 @@ pub fn report(
         expected: failure.expected.map(shown),
         stderr: shown_log(&stderr, &masker),
         cause,
+        advice: None,
     }
 }
 

@@ -52,7 +52,7 @@ impl StageResult {
     }
 
     /// A failure of which there is no more to show than a sentence.
-    pub(super) fn failing(stage: WorkshopStage, problem: &str) -> Self {
+    pub fn failing(stage: WorkshopStage, problem: &str) -> Self {
         let problem = crate::base::redact::mask(problem).into_owned();
         let failure = FailureReport { problem, ..FailureReport::default() };
         Self::new(stage, StageVerdict::Failed(Box::new(failure)))

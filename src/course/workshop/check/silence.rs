@@ -8,6 +8,7 @@ use super::launch::{LaunchOptions, StartServer};
 use crate::base::system::process;
 use crate::live::strict::{ReplyTimeout, ResponseError, StrictClient};
 use crate::mcp::protocol::{Message, RequestId};
+#[cfg(not(target_os = "wasi"))]
 use crate::mcp::trace::{Basis, Event, EventKind, Recorder, Side};
 
 /// If the first request has no answer after this long, we test whether the server forgot to flush.
@@ -25,6 +26,7 @@ const IDLE_LOOKS: usize = 3;
 /// needs to start and to read the request. If a third copy, whose stdin stays open, is still silent
 /// well after that time, then so will the first be. If the second copy wrote nothing, it may have
 /// left a thread at work, so the third gets `reply_time` as well, unless it is seen to be idle.
+#[cfg(not(target_os = "wasi"))]
 pub async fn until_known_to_be_silent(
     server: &dyn StartServer,
     options: LaunchOptions,
@@ -58,6 +60,21 @@ pub async fn until_known_to_be_silent(
         }
     }
     std::future::pending().await
+}
+
+/// A web page needs no copies of the server, since it sees whether that only waits for input.
+#[cfg(target_os = "wasi")]
+pub async fn until_known_to_be_silent(
+    _: &dyn StartServer,
+    _: LaunchOptions,
+    _: Message,
+    _: RequestId,
+    _: Duration,
+) {
+    sleep(SUSPICIOUS_SILENCE).await;
+    while !process::is_reading() {
+        sleep(BETWEEN_LOOKS.limit).await;
+    }
 }
 
 /// Whether the server sends nothing until the deadline, or until it only waits for more input.

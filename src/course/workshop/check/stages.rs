@@ -30,6 +30,9 @@ pub async fn run(stage: NotesStage, server: &mut Conversation<'_>) -> Checked {
         NotesStage::Safe => safe::safe(server).await,
         NotesStage::Shutdown => storage::shutdown(server).await,
         NotesStage::Stateless => stateless::stateless(server).await,
+        #[cfg(target_os = "wasi")]
+        NotesStage::Http => Err(super::failure::StageFailure::new("A web page has no ports.")),
+        #[cfg(not(target_os = "wasi"))]
         NotesStage::Http => http::http(server).await,
         // What is new in this stage is how the server is started.
         NotesStage::Connect => tools::add_and_read(server).await,

@@ -43,7 +43,7 @@ pub async fn safe(server: &mut Conversation<'_>) -> Checked {
     // These titles reach the checker's folder from anywhere.
     let absolute = planted[0].display().to_string();
     let mut titles = vec![absolute.clone(), from_anywhere(&planted[0])];
-    if cfg!(unix) {
+    if !cfg!(windows) {
         titles.push(format!("/{absolute}"));
     }
     // Relative titles are tried only if the notes are in `NOTES_DIR`. Otherwise they could reach
