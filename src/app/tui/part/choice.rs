@@ -9,7 +9,10 @@ pub struct List {
     /// The item with the pointer. Without one, the arrows do not move in this list.
     pub selected: Option<usize>,
     /// The pointer is only where it starts. A web page then shows no option as picked.
-    #[cfg_attr(not(any(target_os = "wasi", test)), allow(dead_code))]
+    #[cfg_attr(
+        not(any(target_os = "wasi", test)),
+        expect(dead_code, reason = "only a page reads it")
+    )]
     pub is_untouched: bool,
 }
 
@@ -43,7 +46,10 @@ pub struct Item {
     /// Lines below it that say more.
     pub details: Vec<Line>,
     /// What the caption says while it is selected. A web page shows that with each item instead.
-    #[cfg_attr(not(any(target_os = "wasi", test)), allow(dead_code))]
+    #[cfg_attr(
+        not(any(target_os = "wasi", test)),
+        expect(dead_code, reason = "only a page reads it")
+    )]
     pub about: String,
     pub style: ItemStyle,
 }

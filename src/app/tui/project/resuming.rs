@@ -63,7 +63,10 @@ impl ProjectScreen {
     }
 
     /// Goes to the step with this name. A tab that has no servers yet stays at the first step.
-    #[cfg_attr(not(any(target_os = "wasi", test)), allow(dead_code))]
+    #[cfg_attr(
+        not(any(target_os = "wasi", test)),
+        expect(dead_code, reason = "only a page has links")
+    )]
     pub fn resume_at(&mut self, name: &str, context: &Context) {
         let mut steps = vec![ProjectStep::Paste];
         if self.take_kept(context).is_ok() {
