@@ -135,6 +135,7 @@ pub fn expected<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> St
     match known.len() {
         0 => "there is none to choose from".to_owned(),
         1..=8 => format!("expected one of {}", known.join(", ")),
+        _ if super::system::IS_WEB_PAGE => "the first screen shows what there is".to_owned(),
         _ => "`mcplings list` shows what there is".to_owned(),
     }
 }

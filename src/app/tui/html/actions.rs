@@ -56,8 +56,9 @@ impl Writer {
         let back = take(&mut rest, |hint| hint.action == Action::Back);
 
         self.html.open("div", "dock").open("p", "notice").attribute("role", "status");
-        if let Some(notice) = notice {
-            self.html.prose(notice);
+        for span in notice.iter().flat_map(|notice| notice.spans()) {
+            // An error marks code with backticks.
+            self.html.prose(&Line::prose(span.text, span.tone));
         }
         self.html.close().open("div", "actions");
         let is_named = |hint: &&ActionHint| !hint.label.is_empty() && hint.action != Action::Help;

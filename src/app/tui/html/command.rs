@@ -23,7 +23,7 @@ impl Command {
             }
             [PROGRAM, screen @ ("explain" | "playground")] => screen.to_owned(),
             [PROGRAM, "lab"] => "labs".to_owned(),
-            [PROGRAM, "list"] => "search".to_owned(),
+            [PROGRAM, "list"] => String::new(),
             [PROGRAM, "diagram" | "report"] => "exercise/mini-project".to_owned(),
             [.., _] if words[..words.len() - 1].contains(&PROGRAM) => {
                 return Some(Self::NeedsProgram);

@@ -82,6 +82,13 @@ impl Visitor {
         self
     }
 
+    /// Types into the last field.
+    fn type_in(&mut self, text: &str) -> &mut Self {
+        self.page.edit(self.number("data-field", r#"class="dock""#), text.to_owned());
+        self.draw();
+        self
+    }
+
     fn sees(&self, text: &str) -> bool {
         self.view.html.contains(text)
     }
@@ -243,15 +250,11 @@ fn a_pasted_log_is_explained_and_kept_without_its_secret() {
 #[test]
 fn a_playground_session_outlasts_reloads() {
     let mut visitor = Visitor::at("playground;1");
-    for text in ["Wh", "What is there?"] {
-        visitor.page.edit(visitor.number("data-field", " value="), text.to_owned());
-        visitor.draw();
-    }
+    visitor.type_in("Wh").type_in("What is there?");
     let mut visitor = visitor.reloaded();
     assert!(visitor.sees(r#"value="What is there?""#));
     visitor.click("main-action").click("read_file").click("main-action");
-    visitor.page.edit(visitor.number("data-field", " value="), "README.md".to_owned());
-    visitor.draw();
+    visitor.type_in("README.md");
     assert!(visitor.reloaded().sees(r#"value="README.md""#));
     assert!(!visitor.journal.contains(r#""Wh""#));
 }
@@ -281,4 +284,20 @@ fn the_text_of_a_what_if_outlasts_a_reload_and_is_run_only_once() {
     visitor.draw();
     assert_eq!(visitor.page.app.trail(), menu);
     assert!(visitor.sees("passes other arguments"));
+}
+
+#[test]
+fn a_notice_shows_code_as_code() {
+    assert!(Visitor::at("lesson/json-rcp").sees("<code>json-rpc</code>"));
+}
+
+#[test]
+fn a_server_asks_in_a_quote_and_its_form_outlasts_a_reload() {
+    let mut visitor = Visitor::at("playground;1");
+    visitor.type_in("hello").click("main-action").click("send_message").click("main-action");
+    visitor.type_in("hi").click("main-action").click(">Allow<");
+    visitor.page.app.finish_waiting();
+    visitor.draw();
+    assert!(visitor.type_in("#tea").sees("<blockquote><p>Which channel?</p></blockquote>"));
+    assert!(visitor.reloaded().sees(r##"value="#tea""##));
 }

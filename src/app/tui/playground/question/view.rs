@@ -9,6 +9,7 @@ use crate::app::tui::playground::title;
 use crate::app::tui::screen::Context;
 use crate::mcp::protocol::questions::QuestionKind;
 use crate::mcp::protocol::{as_text, items, readable};
+use crate::view::passage::{Container, ContainerKind, Margin, Passage};
 use crate::view::styled::{Line, Tone};
 
 /// A server's text beyond this is cut, so that drawing stays quick.
@@ -68,11 +69,11 @@ impl QuestionScreen {
     }
 
     fn introduction(&self) -> Vec<Part<'static>> {
-        let message = || self.quoted(&Line::of("▌ ", Tone::Faint), &self.params["message"]);
         let (mut parts, note) = match self.kind {
-            QuestionKind::Form => {
-                (message(), "This goes to the server. Never put a password or a key in a form.")
-            }
+            QuestionKind::Form => (
+                self.message(),
+                "This goes to the server. Never put a password or a key in a form.",
+            ),
             // The address comes first, so that no long message can push it out of sight.
             QuestionKind::Url => {
                 let note = if self.is_teaching {
@@ -80,7 +81,7 @@ impl QuestionScreen {
                 } else {
                     "Nothing is opened unless you choose to. The playground never sees what you enter there."
                 };
-                (self.address().into_iter().chain([GAP]).chain(message()).collect(), note)
+                (self.address().into_iter().chain([GAP]).chain(self.message()).collect(), note)
             }
             QuestionKind::Sampling => {
                 (self.prompt(), "A real host would show you this, and then run its model on it.")
@@ -133,15 +134,28 @@ impl QuestionScreen {
         parts
     }
 
-    /// A text of the server's, masked, behind `lead`.
-    fn quoted(&self, lead: &Line, text: &Value) -> Vec<Part<'static>> {
+    /// What the server says to the user, as a quote.
+    fn message(&self) -> Vec<Part<'static>> {
+        let containers = vec![Container { kind: ContainerKind::Quote, id: 0 }];
+        let margin = Margin { containers, ..Margin::hanging(Line::of("▌ ", Tone::Faint)) };
+        let quote = |line| Part::Text(Passage::behind(margin.clone(), Line::plain(line)));
+        self.masked(&self.params["message"]).lines().map(quote).collect()
+    }
+
+    /// A text of the server's, masked and cut.
+    fn masked(&self, text: &Value) -> String {
         let text = text.as_str().unwrap_or_default();
         let mut shown = self.masker.prose(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]);
         if text.len() > MAX_TEXT_BYTES {
             shown.push('…');
         }
+        shown
+    }
+
+    /// A text of the server's, behind `lead`.
+    fn quoted(&self, lead: &Line, text: &Value) -> Vec<Part<'static>> {
         let mut parts = Vec::new();
-        for (n, line) in shown.lines().enumerate() {
+        for (n, line) in self.masked(text).lines().enumerate() {
             let lead = if n == 0 { lead.clone() } else { Line::blank(lead.width()) };
             parts.push(Part::labelled(lead, Line::plain(line)));
         }
