@@ -180,7 +180,7 @@ fn damaged_solution() -> impl Strategy<Value = (usize, Vec<u8>)> {
 }
 
 fn text(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    crate::base::input::decode_lossy(bytes).text
 }
 
 fn assert_no_controls(output: &str) {

@@ -57,13 +57,35 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 
 /// Decodes a file that is useful even with a few wrong bytes, such as a log.
 pub fn decode_lossy(bytes: &[u8]) -> Decoded {
-    let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    let (text, had_errors) = match bytes {
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
+            Ok(text) => (text.to_owned(), false),
+            Err(_) => (String::from_utf8_lossy(rest).into_owned(), true),
+        },
+    };
     let mut error = None;
     if had_errors {
         let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
         error = Some(WrongEncoding { line: before.matches('\n').count() + 1 });
     }
-    Decoded { text: text.into_owned(), error }
+    Decoded { text, error }
+}
+
+/// The text, and whether any bytes could not be decoded.
+fn from_utf16(bytes: &[u8], unit_of: fn([u8; 2]) -> u16) -> (String, bool) {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(unit_of).collect();
+    let (mut text, had_errors) = match String::from_utf16(&units) {
+        Ok(text) => (text, false),
+        Err(_) => (String::from_utf16_lossy(&units), true),
+    };
+    if odd_byte.is_empty() {
+        return (text, had_errors);
+    }
+    text.push(char::REPLACEMENT_CHARACTER);
+    (text, true)
 }
 
 /// The text of a file that may be a trace. The writer of a trace can be killed in the middle of a
@@ -94,6 +116,16 @@ mod tests {
         assert_eq!(error.downcast_ref::<WrongEncoding>().unwrap().line, 2);
         assert_eq!(decode("\u{feff}a\u{fffd}".as_bytes()).unwrap(), "a\u{fffd}");
         assert_eq!(decode(b"\xff\xfe\xe9\x00").unwrap(), "é");
+    }
+
+    #[test]
+    fn utf_16_is_read_in_either_byte_order_and_half_of_a_character_is_an_error() {
+        assert_eq!(decode(b"\xff\xfea\x00\x3d\xd8\x00\xde").unwrap(), "a😀");
+        assert_eq!(decode(b"\xfe\xff\x00a\xd8\x3d\xde\x00").unwrap(), "a😀");
+        for cut in [&b"\xff\xfe\n\x00a"[..], b"\xff\xfe\n\x00\x3d\xd8"] {
+            let Decoded { text, error } = decode_lossy(cut);
+            assert_eq!((text.as_str(), error.unwrap().line), ("\n\u{fffd}", 2));
+        }
     }
 
     #[test]

@@ -43,7 +43,8 @@ pub fn page_lines(body: &str) -> Option<Vec<String>> {
         return None;
     }
     let page = &body[..body.floor_char_boundary(MAX_PAGE_BYTES)];
-    let mut emitter = DefaultEmitter::default();
+    // The report's checker needs the spans. With another emitter here, the program would hold the tokenizer twice.
+    let mut emitter = DefaultEmitter::<usize>::new_with_span();
     emitter.naively_switch_states(true);
     let mut shown = String::new();
     let mut is_hidden = false;

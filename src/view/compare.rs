@@ -59,8 +59,11 @@ fn align(
     right: &[String],
     may_pair: impl Fn(usize, usize) -> bool,
 ) -> Vec<AlignedRow> {
+    // The workshop compares `&str` too, so that the program holds the algorithm once.
+    let left: Vec<&str> = left.iter().map(String::as_str).collect();
+    let right: Vec<&str> = right.iter().map(String::as_str).collect();
     let mut rows = Vec::new();
-    for change in capture_diff_slices(Algorithm::Patience, left, right) {
+    for change in capture_diff_slices(Algorithm::Patience, &left, &right) {
         let (tag, mut old, mut new) = change.as_tag_tuple();
         let equal = tag == DiffTag::Equal;
         while !old.is_empty() && !new.is_empty() && (equal || may_pair(old.start, new.start)) {
