@@ -1,6 +1,7 @@
 //! A lesson: Markdown below a few lines of TOML between `+++` marks.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
@@ -25,6 +26,7 @@ pub struct Lesson {
     pub source: Source,
     /// Where the Markdown starts.
     start: usize,
+    pages: OnceLock<Vec<Range<usize>>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -90,7 +92,14 @@ impl Lesson {
             return Err(source.error(minutes.span(), &message));
         }
         let stages = parse_stages(&about.stage_ids, &source)?;
-        Ok(Self { id: source.id(), about, stages, start: close + 4, source })
+        Ok(Self {
+            id: source.id(),
+            about,
+            stages,
+            start: close + 4,
+            source,
+            pages: OnceLock::new(),
+        })
     }
 
     pub fn is_on_route(&self) -> bool {
@@ -108,6 +117,10 @@ impl Lesson {
 
     /// Where each page stands in the file. There is always at least one.
     pub fn pages(&self) -> Vec<Range<usize>> {
+        self.pages.get_or_init(|| self.cut_into_pages()).clone()
+    }
+
+    fn cut_into_pages(&self) -> Vec<Range<usize>> {
         let text = &self.source.text;
         let mut cuts = vec![self.start];
         for (event, range) in Parser::new(&text[self.start..]).into_offset_iter() {

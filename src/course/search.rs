@@ -76,17 +76,23 @@ pub fn search(course: &Course, query: &str) -> Vec<SearchHit> {
 
 /// `start` is in lower case. A capital inside a name starts a word too, as in `isError`.
 fn has_word_starting_with(text: &str, start: &str) -> bool {
-    let mut previous = ' ';
-    for (at, letter) in text.char_indices() {
+    let Some(first) = start.bytes().next() else { return true };
+    for (at, byte) in text.bytes().enumerate() {
+        // One byte rules out most places.
+        if byte.is_ascii() && byte.to_ascii_lowercase() != first {
+            continue;
+        }
+        let Some((before, rest)) = text.split_at_checked(at) else { continue };
+        let previous = before.chars().next_back().unwrap_or(' ');
+        let letter = rest.chars().next().unwrap_or(' ');
         let is_inside_word = previous.is_alphanumeric() && letter.is_alphanumeric();
         let is_inner_capital = previous.is_lowercase() && letter.is_uppercase();
         if !is_inside_word || is_inner_capital {
-            let rest = text[at..].chars().flat_map(char::to_lowercase);
+            let rest = rest.chars().flat_map(char::to_lowercase);
             if rest.take(start.chars().count()).eq(start.chars()) {
                 return true;
             }
         }
-        previous = letter;
     }
     false
 }

@@ -1,6 +1,6 @@
 //! Reads the symptoms and the scenario templates in `exercises/labs/`.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use serde::Deserialize;
@@ -50,7 +50,9 @@ pub struct LabCause {
 #[serde(from = "(EvidenceSource, String)")]
 pub struct CluePattern {
     pub source: EvidenceSource,
-    pattern: Regex,
+    pattern: String,
+    /// A lab needs only the patterns of its own cause.
+    compiled: OnceLock<Regex>,
 }
 
 /// A scenario with one healthy server, and with blanks that are filled in for each lab.
@@ -104,12 +106,13 @@ pub fn words() -> &'static [String] {
 
 impl From<(EvidenceSource, String)> for CluePattern {
     fn from((source, pattern): (EvidenceSource, String)) -> Self {
-        Self { source, pattern: Regex::new(&pattern).expect("the built-in patterns are valid") }
+        Self { source, pattern, compiled: OnceLock::new() }
     }
 }
 
 impl CluePattern {
     pub fn matches(&self, clue: &Clue) -> bool {
-        clue.source == self.source && self.pattern.is_match(&clue.plain())
+        let compile = || Regex::new(&self.pattern).expect("the built-in patterns are valid");
+        clue.source == self.source && self.compiled.get_or_init(compile).is_match(&clue.plain())
     }
 }

@@ -5,6 +5,7 @@
 
 use std::slice;
 
+use jsonschema::meta::{self, MetaValidator};
 use jsonschema::{Draft, ValidationError, Validator};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
@@ -37,6 +38,12 @@ const UNNAMED_PARTS: [&str; 15] = [
     "then",
     "else",
 ];
+
+thread_local! {
+    /// Checks a schema of the default dialect. In a web page, the library would compile it again for each schema.
+    static DEFAULT_META_SCHEMA: MetaValidator<'static> =
+        meta::validator_for(&json!({})).expect("the default dialect is built in");
+}
 
 /// A schema that is ready to check values.
 pub struct Schema(Validator);
@@ -109,7 +116,12 @@ fn check_valid(schema: &Value) -> Result<(), String> {
     if has_unknown_dialect(schema) {
         return Ok(());
     }
-    jsonschema::meta::validate(schema).map_err(|error| with_path(&error))?;
+    let checked = if Draft::default().detect(schema) == Draft::default() {
+        DEFAULT_META_SCHEMA.with(|meta_schema| meta_schema.validate(schema))
+    } else {
+        meta::validate(schema)
+    };
+    checked.map_err(|error| with_path(&error))?;
     for target in references(schema) {
         if target.starts_with("#/")
             && schema.pointer(&percent_decode_str(&target[1..]).decode_utf8_lossy()).is_none()
