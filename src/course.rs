@@ -47,6 +47,8 @@ pub mod suite;
 pub mod task;
 pub mod testing;
 mod validate;
+#[cfg(target_os = "wasi")]
+mod warm_up;
 pub mod what_if;
 #[cfg(target_os = "wasi")]
 pub mod worker;

@@ -32,6 +32,11 @@ impl<T: FromSource> LazyFile<T> {
         Ok(Self { id: source.id(), source, parsed: parsed.into() })
     }
 
+    #[cfg(target_os = "wasi")]
+    pub fn is_parsed(&self) -> bool {
+        self.parsed.get().is_some()
+    }
+
     pub fn get(&self, servers: &ServerCatalog) -> &T {
         self.parsed.get_or_init(|| {
             T::from_source(self.source.clone(), servers).expect("a built-in file is sound")

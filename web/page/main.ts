@@ -12,6 +12,8 @@ import { Screen } from "./screen.ts";
 import { data, prepareStorage, resetStorage, tab, watchOtherTabs } from "./storage.ts";
 
 const JOURNAL = "journal";
+/** Keys and clicks are handled in the pauses of the warm-up. */
+const WARM_UP_PAUSE_MS = 10;
 
 const screen = new Screen(byId("screen"), send);
 let program: Program | undefined;
@@ -89,6 +91,11 @@ async function loadProgram(): Promise<void> {
   byId("loading").hidden = true;
   screen.forgetName();
   openAddress();
+  setTimeout(warmUp, WARM_UP_PAUSE_MS);
+}
+
+function warmUp(): void {
+  if (program?.warmUp()) setTimeout(warmUp, WARM_UP_PAUSE_MS);
 }
 
 /** Starts again at the first screen, and saves nothing of the screens that are open. */

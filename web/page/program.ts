@@ -100,12 +100,17 @@ export class Program {
     return this.#call("previews") as Record<string, Preview>;
   }
 
+  /** Does a small piece of work that a later event would wait for. Returns whether more is left. */
+  warmUp(): boolean {
+    return this.#call("warm_up") as boolean;
+  }
+
   /** Gives the file that the next `import` event reads. */
   upload(bytes: ArrayBuffer): void {
     this.#upload.contents.set("progress.json", new File(bytes));
   }
 
-  #call(event: PageEvent | "previews"): unknown {
+  #call(event: PageEvent | "previews" | "warm_up"): unknown {
     // The program reads its file afresh before each change, so two tabs lose nothing of each other's.
     this.#data.load();
     this.#tab.load();

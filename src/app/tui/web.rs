@@ -54,6 +54,8 @@ struct PageRequest {
 enum PageEvent {
     /// Asks for [`Page::previews`] in place of a frame. Only the build of the site does.
     Previews,
+    /// Asks for the result of [`Course::warm_up`] in place of a frame.
+    WarmUp,
     /// The time from [`PageFrame::wake_ms`] has passed.
     Tick,
     Key(KeyPress),
@@ -118,6 +120,11 @@ pub fn step() -> Result<()> {
         println!("{}", serde_json::to_string(&page.previews())?);
         return Ok(());
     }
+    if matches!(event, PageEvent::WarmUp) {
+        println!("{}", page.app.context.course.warm_up());
+        PAGE.set(Some(page));
+        return Ok(());
+    }
     if let Err(error) = handle(&mut page, event) {
         page.app.follow(Err(error));
     }
@@ -138,7 +145,7 @@ fn start() -> Result<App> {
 fn handle(page: &mut Page, event: PageEvent) -> Result<()> {
     let app = &mut page.app;
     match event {
-        PageEvent::Previews | PageEvent::Worker(_) => {}
+        PageEvent::Previews | PageEvent::WarmUp | PageEvent::Worker(_) => {}
         PageEvent::Python(state) => app.context.python = state,
         PageEvent::Job(update) => {
             job::take_update(update);
