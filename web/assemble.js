@@ -121,6 +121,5 @@ await writePython(path.join(out, "python"));
 write("course.json", JSON.stringify(packed));
 write("LICENSE.txt", fs.readFileSync(here("../LICENSE")));
 write("LIBRARIES.txt", licences(Object.keys(metafile.inputs)));
-const compressed = gzipSync(bytes, { level: 9 });
-write("mcplings.wasm.gz", compressed);
-console.log(`The site is in ${out}. Its program is ${(compressed.length / 1e6).toFixed(2)} MB.`);
+// `shrink.js` compresses a published program again, and much better.
+write("mcplings.wasm.gz", gzipSync(bytes, { level: 1 }));
