@@ -4,6 +4,9 @@ import { Idiomorph } from "idiomorph";
 import type { Editor } from "./editor.ts";
 import type { Send } from "./frame.ts";
 
+/** A list with more items than this is quicker to replace than to morph. */
+const LONG_LIST = 20;
+
 interface MountedEditor {
   editor: Editor;
   /** The text that the program last gave, or was last given. */
@@ -68,7 +71,7 @@ export class Screen {
         beforeNodeMorphed: (old, fresh) => {
           if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
           if (old.dataset.subject !== fresh.dataset.subject) old.scrollTo(0, 0);
-          return !this.#keepsEditor(old, fresh);
+          return !this.#keepsEditor(old, fresh) && !replacesLongList(old, fresh);
         },
         // A <details> that the user has opened stays open.
         beforeAttributeUpdated: (name) => name !== "open",
@@ -147,4 +150,12 @@ export class Screen {
     target.value = "";
     this.#send({ paste });
   }
+}
+
+/** Gives `old` the items of `fresh`, if they are the same kind of long list and the user is not in it. */
+function replacesLongList(old: HTMLElement, fresh: HTMLElement): boolean {
+  const isLong = old.matches("ul.choices") && fresh.childElementCount > LONG_LIST;
+  if (!isLong || old.className !== fresh.className || old.contains(document.activeElement)) return false;
+  if (!old.isEqualNode(fresh) || old.querySelector("input")) old.replaceChildren(...fresh.children);
+  return true;
 }
