@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::address::Address;
-use super::input::Input;
+use super::input::{Input, Key, KeyPress};
 use super::keys::{Action, ActionList};
 use super::part::{GAP, Link, NoteKind, Part, Role};
 use super::screen::{Context, Screen, Transition};
@@ -130,6 +130,8 @@ impl Screen for ExplainScreen {
     }
 
     fn input(&mut self, input: &Input, _: &mut Context) -> Result<()> {
+        let is_typed = matches!(input, Input::Key(KeyPress { key: Key::Char(_), .. }));
+        ensure!(!(is_typed && self.is_typing()), "paste the text: it cannot be typed here");
         if let Input::Paste(text) | Input::Replace(text) = input {
             let text = with_line_feeds(text);
             let text = text.trim_start_matches('\u{feff}').trim();
