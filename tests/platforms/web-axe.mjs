@@ -9,6 +9,8 @@ const TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 export async function accessibilityFaults({ page }) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   return page.evaluate(async (tags) => {
+    // Until the page is scrolled to its end, the bar of actions lies over a part of it.
+    scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
     const { violations } = await window.axe.run({ runOnly: tags, resultTypes: ["violations"], preload: false });
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const faults = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);

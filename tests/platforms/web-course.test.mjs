@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { SOLUTIONS } from "./web-stages.mjs";
 import { PHONE, student } from "./web-support.mjs";
 import { EDITOR, MAIN_ACTION } from "./web-tab.mjs";
 
@@ -185,8 +186,26 @@ async function miniProject(tab) {
   assert.doesNotMatch(stored, /hunter2/);
 }
 
+async function workshop(tab) {
+  await begin(tab, "Workshop", "Say hello");
+  for (const [stage, code] of Object.entries(SOLUTIONS)) {
+    await tab.isAt(new RegExp(`#workshop/${stage}$`));
+    // The code of the stage before is not enough.
+    await tab.choose(/^Check/);
+    await tab.find(".note.wrong");
+    await tab.fill(EDITOR, code);
+    await tab.find(".note.right");
+    await tab.choose(/^Go on/);
+  }
+  await tab.reload();
+  await tab.back();
+  await tab.isAt(/#workshop\/requests$/);
+  await tab.find(EDITOR, "def handle(line):    try:");
+}
+
 async function allIsCounted(tab) {
-  const { lessons, exercises } = await tab.progress();
+  const { lessons, exercises, workshop } = await tab.progress();
+  assert.deepEqual(Object.keys(SOLUTIONS).filter((stage) => !workshop[stage]?.done), []);
   assert.equal(lessons.layers.done, true);
   const taken = [
     "who-does-what", "trace-count-lines", "audit-server", "email-schema", "call-by-hand", "respond-count",
@@ -196,16 +215,15 @@ async function allIsCounted(tab) {
 }
 
 const ACTIVITIES = [
-  lesson, questions, optionsToMark, flowToBuild, writtenAnswers, flowToBreak, labs, whatIf, miniProject, allIsCounted,
+  lesson, questions, optionsToMark, flowToBuild, writtenAnswers, flowToBreak, labs, whatIf, miniProject, workshop,
+  allIsCounted,
 ];
-const STUDENTS = {
-  "by touch alone, at 360x640": { input: "touch", viewport: PHONE },
-  "by keyboard alone": { input: "keyboard" },
-};
 
-for (const [name, options] of Object.entries(STUDENTS)) {
-  test(name, async (t) => {
-    const tab = await (await student(t, options)).open();
-    for (const activity of ACTIVITIES) await t.test(activity.name, () => activity(tab));
-  });
+async function takeCourse(t, options) {
+  const tab = await (await student(t, options)).open();
+  for (const activity of ACTIVITIES) await t.test(activity.name, () => activity(tab));
 }
+
+test("by touch alone, at 360x640", (t) => takeCourse(t, { input: "touch", viewport: PHONE }));
+
+test("by keyboard alone", { skip: !process.env.SLOW_CHECKS }, (t) => takeCourse(t, { input: "keyboard" }));

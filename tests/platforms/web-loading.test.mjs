@@ -6,12 +6,12 @@ import path from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { student } from "./web-support.mjs";
-import { MAIN_ACTION } from "./web-tab.mjs";
+import { EDITOR, MAIN_ACTION } from "./web-tab.mjs";
 
 const { SITE, WEB_PROFILE = "web" } = process.env;
 
 const gzipped = (files) => files.reduce((sum, file) => sum + gzipSync(fs.readFileSync(file)).length, 0);
-const isPyodide = (file) => path.relative(SITE, file).includes("pyodide");
+const isPyodide = (file) => path.basename(path.dirname(file)) === "python";
 
 test("without Pyodide, all of it is at most 3.5 MB gzipped", { skip: WEB_PROFILE !== "web" }, () => {
   const entries = fs.readdirSync(path.join(SITE, "plain"), { recursive: true, withFileTypes: true });
@@ -36,4 +36,18 @@ test("the lessons can be read before the program has come, in under 200 kB", asy
   sendProgram();
   await tab.started();
   assert.equal((await tab.progress()).lessons["json-rpc"].place, 1);
+});
+
+test("Pyodide is fetched only when a stage of the workshop is opened", async (t) => {
+  const { server, open } = await student(t);
+  const tab = await open("#exercise/email-schema");
+  await tab.find(EDITOR);
+  await tab.visit("#workshop");
+  await tab.sees("Say hello");
+  await tab.page.waitForNetworkIdle();
+  assert.deepEqual(server.sent.filter(isPyodide), []);
+
+  await tab.choose("Say hello");
+  await tab.sees("Your code is checked whenever you pause");
+  assert.ok(server.sent.some(isPyodide));
 });

@@ -13,6 +13,17 @@ const BUTTON = "button, a";
 const PATIENCE_MS = 60_000;
 const MOST_TAB_PRESSES = 250;
 
+/** Calls `check` until it gives something, and returns that. Returns null if it never does. */
+export async function waitFor(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
+    const result = await check();
+    if (result) return result;
+    await sleep(25);
+  }
+  return null;
+}
+
 /** Runs in the page. While a dialog is open, nothing outside it can be used. */
 function firstMatch(selector, pattern, flags) {
   const root = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
@@ -42,13 +53,8 @@ export class Tab {
 
   /** Waits until `check` gives something, and returns that. */
   async until(what, check) {
-    const deadline = Date.now() + PATIENCE_MS;
-    while (Date.now() < deadline) {
-      const result = await check();
-      if (result) return result;
-      await sleep(25);
-    }
-    assert.fail(`waited in vain for ${what} at ${await this.link()}:\n${await this.text("body")}`);
+    const result = await waitFor(check);
+    return result ?? assert.fail(`waited in vain for ${what} at ${await this.link()}:\n${await this.text("body")}`);
   }
 
   /** The element, if it is shown now. */
@@ -182,14 +188,17 @@ export class Tab {
   /** Tab stops at one radio button of a group, and the arrows lead to the others. */
   async #tabTo(control) {
     for (let presses = 0; presses < MOST_TAB_PRESSES; presses++) {
-      const key = await control.evaluate((element) => {
+      const keys = await control.evaluate((element) => {
         const focused = document.activeElement;
         if (focused === element) return null;
         if (element.type === "radio" && focused.name === element.name) return "ArrowDown";
-        return focused.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+        const isBefore = focused.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING;
+        const tab = isBefore ? "Shift+Tab" : "Tab";
+        // In the editor of Python, Tab indents unless Escape comes first.
+        return focused.closest("[data-language=python]") ? `Escape ${tab}` : tab;
       });
-      if (key === null) return;
-      await this.press(key);
+      if (keys === null) return;
+      await this.press(keys);
     }
     assert.fail(`Tab does not reach ${await control.evaluate((element) => element.outerHTML)}`);
   }
