@@ -168,9 +168,10 @@ impl<Output: Write> Plain<Output> {
     /// Puts `text` in place of what is being edited, and goes on.
     fn enter(&mut self, text: String, action: Action) {
         self.app.input(&Input::Replace(text));
-        // What the user has just typed is not read back to them, but a repeated verdict is.
+        // What the user has just typed is not read back to them, but a repeated verdict is. A paste is never shown.
         if let Some((_, screen)) = self.app.top()
             && let Some((_, shown)) = &mut self.shown
+            && shown.typing != Typing::Paste
         {
             *shown = PlainScreen::of(&screen.parts(&self.app.context), false).without_notes();
         }

@@ -178,3 +178,12 @@ fn a_search_lists_what_it_finds_before_anything_opens() {
     user.says("blame the messenger").hears("1. Do not blame the messenger");
     user.says(":1").hears("Lesson 14");
 }
+
+#[test]
+fn a_pasted_error_is_heard_with_its_fix() {
+    let mut listener = User::at_home().listening("explain");
+    listener
+        .says("Error: spawn npx ENOENT\n\n")
+        .hears("npx was not found")
+        .hears("fix: Install Node");
+}
