@@ -114,12 +114,10 @@ for (const look of LOOKS) {
     const isDark = await tab.page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
     assert.equal(isDark, look.scheme === "dark");
     for (const [name, text, ...steps] of SCREENS) {
-      await t.test(name, async () => {
-        for (const step of steps) await step(tab);
-        await tab.sees(text);
-        if (WEB_PICTURES) await tab.page.screenshot({ path: path.join(WEB_PICTURES, `${name} (${look.name}).png`) });
-        assert.deepEqual(await accessibilityFaults(tab), []);
-      });
+      for (const step of steps) await step(tab);
+      await tab.sees(text);
+      if (WEB_PICTURES) await tab.page.screenshot({ path: path.join(WEB_PICTURES, `${name} (${look.name}).png`) });
+      await t.test(name, async () => assert.deepEqual(await accessibilityFaults(tab), []));
     }
   });
 }

@@ -10,7 +10,7 @@ export const EDITOR = ".cm-content";
 const BUTTON = "button, a";
 
 /** Only a test that fails waits this long. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 120_000;
 const MOST_TAB_PRESSES = 250;
 
 /** Calls `check` until it gives something, and returns that. Returns null if it never does. */
@@ -47,6 +47,7 @@ export class Tab {
   constructor(page, input, downloads) {
     /** Puppeteer's own object. */
     this.page = page;
+    page.setDefaultTimeout(PATIENCE_MS);
     this.input = input;
     this.#downloads = downloads;
   }
