@@ -105,7 +105,8 @@ impl CodeEditor {
             self.save(&self.project.starter(context.store.get()), context);
         } else {
             let archive = self.project.download(&self.text(), &context.folder)?;
-            let text = format!("Downloaded {archive}. The installed program can open its folder.");
+            let text =
+                format!("Downloaded {archive}. Unpack it, and open it with the installed program.");
             context.notice = Some(Line::of(text, Tone::Good));
         }
         Ok(())
@@ -130,7 +131,7 @@ impl CodeEditor {
         Part::note(kind, text)
     }
 
-    /// The editor, with the verdict and its details below it. A screen reader says only the verdict.
+    /// The editor, the verdict and its details. A screen reader says only the verdict.
     pub fn parts<'a>(&'a self, verdict: Part<'a>, details: Vec<Part<'a>>) -> [Part<'a>; 4] {
         let name = Line::of(self.project.file_name(), Tone::Strong);
         let keys = Line::of("Tab indents. To leave, press Esc and then Tab.", Tone::Faint);
@@ -139,7 +140,7 @@ impl CodeEditor {
             Part::title(name, keys),
             Part::Editor(EditedText { lines: &self.lines, cursor, language: "python" }),
             Part::pane(Role::Feedback, "verdict", vec![verdict]),
-            Part::pane(Role::Background, "details", details).named("Details"),
+            Part::Aside(vec![Part::pane(Role::Background, "details", details).named("Details")]),
         ]
     }
 }

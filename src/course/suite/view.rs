@@ -3,6 +3,7 @@
 use super::file::Suite;
 use super::result::{SuiteResult, TestResult, TestStatus};
 use super::runner::RunOptions;
+use crate::base::system::IS_WEB_PAGE;
 use crate::view::styled::{Line, Tone};
 
 /// Where the choices are going, if they are going to a model.
@@ -37,6 +38,7 @@ pub fn verdict(test: &TestResult, columns: usize) -> Vec<Line> {
 /// A test's points, as in `0/2`.
 pub fn score(test: &TestResult) -> String {
     match test.status {
+        TestStatus::Skipped if IS_WEB_PAGE => "skipped: needs a model".to_owned(),
         TestStatus::Skipped => "skipped: needs --model".to_owned(),
         _ if let Some(rate) = test.rate.as_ref().filter(|rate| rate.asked > 1) => {
             format!("right {} of {} times  {}/{}", rate.right, rate.asked, test.points, test.out_of)

@@ -7,11 +7,14 @@ use crate::course::failure::FailureReport;
 use crate::course::suite::TestResult;
 use crate::course::workshop::check::{StageResult, StageVerdict};
 use crate::diagnosis::Traceback;
-use crate::diagnosis::catalog::{self, MISSING_DEPENDENCY};
+use crate::diagnosis::catalog::{self, *};
 use crate::mcp::trace::file;
 
 const NO_PACKAGES: &str = "This page has Python's standard library, and no other package. Correct \
     the module's name, or download the project and go on with the installed program.";
+
+/// What `web/page/worker/launcher.py` says of code that has passed a limit.
+const STOPPED: &str = "this page stopped your code";
 
 #[derive(Serialize, Deserialize)]
 struct SentStage {
@@ -81,14 +84,31 @@ pub fn read_test(text: &str) -> Result<TestResult> {
     Ok(TestResult { failure, trace: file::read(&trace)?, ..result })
 }
 
+/// The advice of these rules is about commands and hosts, of which a page has none.
+fn is_about_launch(rule: &Rule) -> bool {
+    let rules = [&EXITS_AT_LAUNCH, &MISSING_DEPENDENCY, &MISSING_ENV_VAR, &WRONG_WORKING_DIRECTORY];
+    rule.layer == Layer::Host || rules.contains(&rule) || *rule == STEP_FAILED
+}
+
 impl SentFailure {
     fn of(report: FailureReport) -> Self {
-        let lacks_package = report.cause.as_ref().is_some_and(|it| *it.rule == MISSING_DEPENDENCY);
+        let mut problem = report.problem.as_str();
+        if let Some(rule) = report.rule.filter(|rule| is_about_launch(rule)) {
+            problem = problem.trim_end_matches(rule.fix).trim_end();
+        }
+        let likely = match report.cause.as_ref().map(|finding| finding.rule) {
+            Some(rule) if *rule == MISSING_DEPENDENCY => Some(NO_PACKAGES.to_owned()),
+            Some(rule) if is_about_launch(rule) => None,
+            _ => report.likely(),
+        };
+        // No rule looks for the traceback with which the page stops an endless loop.
+        let log: Vec<&str> = report.stderr.iter().map(String::as_str).collect();
+        let stopped = Traceback::read(&log).filter(|it| it.exception.contains(STOPPED));
         Self {
-            likely: if lacks_package { Some(NO_PACKAGES.to_owned()) } else { report.likely() },
-            problem: report.problem,
+            likely,
+            problem: problem.to_owned(),
             rule: report.rule.map(|rule| rule.id.to_owned()),
-            traceback: report.traceback,
+            traceback: stopped.or(report.traceback),
             sent: report.sent,
             got: report.got,
             expected: report.expected,

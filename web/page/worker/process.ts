@@ -11,12 +11,12 @@ export interface Output {
 /** Is told why the process cannot go on, and what it has written. It returns its input, or `null` to end it. */
 export type Wait = (state: State, output: Output) => string | null;
 
-/** How long the code may work on one piece of input. launcher.py says these limits in words. */
+/** How long the code may work on one piece of input. launcher.py says this limit in words. */
 const WORK_MS = 3000;
-/** How much it may write in that time. The first two are a little more than the checker reads. */
+/** How much it may write in that time. The bytes are a little more than the longest line that is read. */
 const MAX_BYTES = 17 << 20;
-const MAX_LINES = 11_000;
-const MAX_LOG_LINES = 100_000;
+const MAX_LINES = 2000;
+const MAX_LOG_LINES = 20_000;
 /** After so many reads past the end of stdin, the code will never stop reading. */
 const MAX_EMPTY_READS = 100;
 const SIGXCPU = 24;
