@@ -338,3 +338,19 @@ impl Tally {
         self.done == self.all
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_import_adds_code_and_replaces_none() {
+        let with_code = |code: Value| {
+            let json = serde_json::json!({ "format": FORMAT, "version": 1, "code": code });
+            Progress::parse(&json.to_string()).unwrap()
+        };
+        let mut own = with_code(serde_json::json!({ "notes": "own" }));
+        own.merge(with_code(serde_json::json!({ "notes": "other", "tasks/a": "new" })));
+        assert_eq!(own, with_code(serde_json::json!({ "notes": "own", "tasks/a": "new" })));
+    }
+}

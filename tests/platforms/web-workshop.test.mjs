@@ -18,7 +18,7 @@ const STAGES = [
   ...["hello", "notifications", "requests", "list-tools", "call-tools", "tool-errors", "arguments", "search"],
   ...["resources", "prompts", "persist", "safe", "shutdown"],
 ];
-const VERDICT = "[aria-label=Feedback] .note";
+const VERDICT = "[data-subject=verdict] .note";
 const DETAILS = "[aria-label=Details]";
 
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "mcplings-workshop-"));
@@ -51,7 +51,6 @@ async function verdict(tab) {
 
 async function verdictOn(tab, code) {
   await tab.fill(EDITOR, code);
-  await tab.find(`${VERDICT}.waiting`);
   return verdict(tab);
 }
 

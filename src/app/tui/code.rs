@@ -70,7 +70,7 @@ impl CodeEditor {
         context.store.change(|progress| self.project.keep(text, progress));
     }
 
-    pub fn is_edited(&self) -> bool {
+    fn is_edited(&self) -> bool {
         self.edited_at.is_some()
     }
 
@@ -135,11 +135,12 @@ impl CodeEditor {
     pub fn parts<'a>(&'a self, verdict: Part<'a>, details: Vec<Part<'a>>) -> [Part<'a>; 4] {
         let name = Line::of(self.project.file_name(), Tone::Strong);
         let keys = Line::of("Tab indents. To leave, press Esc and then Tab.", Tone::Faint);
+        let subject = if self.is_edited() { "earlier verdict" } else { "verdict" };
         let cursor = TextPosition { line: 0, character: 0 };
         [
             Part::title(name, keys),
             Part::Editor(EditedText { lines: &self.lines, cursor, language: "python" }),
-            Part::pane(Role::Feedback, "verdict", vec![verdict]),
+            Part::pane(Role::Feedback, subject, vec![verdict]),
             Part::Aside(vec![Part::pane(Role::Background, "details", details).named("Details")]),
         ]
     }
