@@ -44,7 +44,8 @@ export class Editor {
         THEME,
         history(),
         keymap.of([...defaultKeymap, ...historyKeymap]),
-        EditorView.lineWrapping,
+        // A wrapped line of Python would seem to have another indent.
+        language === "python" ? [] : EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, spellcheck: String(isProse), tabindex: "0" }),
         isProse ? [] : language === "json" ? JSON_CODE : CODE,
         EditorView.updateListener.of((update) => {

@@ -36,10 +36,12 @@ export class Screen {
     this.#html = html;
     this.#name = name;
     const hadFocus = this.#root.contains(document.activeElement);
+    const task = this.#task()?.dataset.subject;
     if (isNew) this.#root.innerHTML = html;
     else this.#morph(html);
     this.#updateEditors();
     if (isNew) scrollTo(0, 0);
+    else if (task !== undefined && task !== this.#task()?.dataset.subject) this.#showTask();
     // The control that had the focus may be gone.
     if (isNew || (hadFocus && !this.#root.contains(document.activeElement))) this.#focusStart();
   }
@@ -57,6 +59,17 @@ export class Screen {
     if (menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
     menu.open = false;
     return true;
+  }
+
+  /** The text beside an editor of code. On a phone it stands above the editor. */
+  #task(): HTMLElement | null {
+    return this.#root.querySelector(".aside > .main[tabindex]");
+  }
+
+  /** A hint or the next stage must not appear out of sight. */
+  #showTask(): void {
+    scrollTo(0, 0);
+    if (!document.activeElement?.closest("[data-editor]")) this.#task()?.focus({ preventScroll: true });
   }
 
   #focusStart(): void {

@@ -57,10 +57,18 @@ def refuse(what: str) -> Callable[..., NoReturn]:
     return fail
 
 
+def wait_for_timer(seconds: float | None) -> None:
+    """With no timer, nothing can ever wake an event loop."""
+    if seconds is None:
+        report("stuck")
+    elif seconds > 0:
+        sleep(seconds)
+
+
 class EventLoop(asyncio.BaseEventLoop):
     """A loop with no sockets. What would run in a thread runs at once."""
 
-    _selector = SimpleNamespace(select=lambda time: report("stuck") if time is None else time and sleep(time))
+    _selector = SimpleNamespace(select=wait_for_timer)
 
     def _process_events(self, _: object) -> None:
         pass

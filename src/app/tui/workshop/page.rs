@@ -68,9 +68,9 @@ impl WorkshopScreen {
         } else {
             code.waiting_note(self.check.is_some(), context)
         };
-        // The details of the last verdict stay in sight while the learner works from them.
+        // The details of the last verdict stay in sight during a check, but make room for help.
         let mut details = Vec::new();
-        if let Some(result) = self.results.get(&self.stage) {
+        if let Some(result) = self.results.get(&self.stage).filter(|_| !self.shows_help()) {
             details.extend(result.failure().map(code::evidence));
             for remark in &result.remarks {
                 details.push(Part::note(NoteKind::Warning, remark));
