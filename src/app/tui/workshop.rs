@@ -314,7 +314,7 @@ impl Screen for WorkshopScreen {
                 "Put your server in your report",
             )
             .when(
-                shows_help || self.result_needs_pane,
+                !is_in_page && (shows_help || self.result_needs_pane),
                 Action::Cycle,
                 other_pane,
                 "Switch between the task and the result",
