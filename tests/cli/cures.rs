@@ -209,7 +209,7 @@ fn a_url_given_as_the_command_is_reached_and_its_mistake_is_said_once() {
     let by_name = ["--server", "notes", "--config", ".mcp.json"];
     assert_eq!(report(&home, 1, &by_name)["cure"]["url"], listening.url);
     let (_, text, remarks) = home.run(&[&["doctor", "--once"], &by_name[..]].concat(), "");
-    assert_eq!((text + &remarks).matches("A URL stands where").count(), 1);
+    assert_eq!((text + &remarks).matches("A URL is given").count(), 1);
 }
 
 #[test]

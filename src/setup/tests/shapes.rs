@@ -33,7 +33,7 @@ fn a_command_that_is_cut_into_the_wrong_words_is_named() {
         (&["stdio", "npx", "notes"], "name of a transport"),
         (&["-y", "notes"], "The option `-y`"),
         (&["--", "npx", "notes"], "The option `--`"),
-        (&["localhost:8000/mcp"], "A URL stands"),
+        (&["localhost:8000/mcp"], "A URL is given"),
         (&["node", "node", "/srv/a.js"], "named twice"),
         (&["npx "], "spaces or quotation marks"),
         (&["node", "\"/srv/My Notes/a.js\""], "spaces or quotation marks"),
