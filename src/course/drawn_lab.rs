@@ -176,16 +176,13 @@ impl DrawnLab {
                 format!("Yes, the {name}.")
             } else if Some(layer) == self.cause.also {
                 format!(
-                    "That counts, though the change is made in the {}.",
+                    "That answer counts as right, though the change is made in the {}.",
                     self.cause.layer.name()
                 )
             } else if let Some(suspect) = suspect {
-                format!(
-                    "Not the {name}. One fault of its own would look like this: {}",
-                    suspect.sign
-                )
+                format!("Not the {name}. If it were at fault, you might see this: {}", suspect.sign)
             } else {
-                format!("Not the {name}: it does its part in this run.")
+                format!("Not the {name}: it works correctly in this run.")
             };
             let right = layer == self.cause.layer || Some(layer) == self.cause.also;
             options.push(Choice { text: format!("The {name}"), right, why, watch: None });
@@ -203,12 +200,15 @@ impl DrawnLab {
             if option.right {
                 let answer = run.answers().pop().unwrap_or_default();
                 option.why = format!(
-                    "{}. With that mended, no error is logged, and the host says: \"{answer}\"",
+                    "{}. With that fixed, no error is logged, and the host says: \"{answer}\"",
                     suspect.text
                 );
                 option.watch = Some(run.into_watch());
             } else {
-                option.why = format!("The fix changed nothing. With that cause: {}", suspect.sign);
+                option.why = format!(
+                    "The fix changed nothing. If that were the cause, you would see this: {}",
+                    suspect.sign
+                );
             }
             options.push(option);
         }

@@ -112,8 +112,8 @@ pub fn who_acts(flow: &Flow, at: usize) -> Vec<Choice> {
         }
         Some(Stage::Run) => "a request has arrived, and the server has work to do",
         Some(Stage::Reply) => "the server owes a response",
-        Some(Stage::Deliver) => "the client has to tell the host what came of the request",
-        _ => "the model has all that it will get, so the host answers",
+        Some(Stage::Deliver) => "the client has to tell the host how the request ended",
+        _ => "no more results will come for the model, so the host answers",
     };
     let actors = [
         ("The user", step.from == Lane::User, "They only ask, and give or refuse consent."),
@@ -190,7 +190,7 @@ fn what_happens(flow: &Flow, at: usize, outcome: Outcome) -> String {
     let sentence = match outcome {
         Outcome::ToolError => "Here the reason comes back as text that the model can read.",
         Outcome::ProtocolError => "Here a reply comes, but it breaks the protocol's rules.",
-        Outcome::Ok => "Here it has no failure to report.",
+        Outcome::Ok => "Here the server has no failure to report.",
         Outcome::Broken | Outcome::NotSent => "Here nothing usable arrives.",
     };
     sentence.to_owned()

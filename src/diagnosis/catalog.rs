@@ -62,7 +62,7 @@ rules! {
         "Install it, or give its full path: a host's PATH may differ from your shell's.";
     MISSING_DEPENDENCY "missing-dependency" Error Server "lifecycle"
         "The server needs a package that is not installed"
-        "Install its dependencies for the very interpreter that the command starts.";
+        "Install its dependencies for the same interpreter that the command starts.";
     MISSING_ENV_VAR "missing-env-var" Error Host "lifecycle"
         "The server needs an environment variable that is not set"
         "Set it under `env` in the server's config entry.";
@@ -80,7 +80,8 @@ rules! {
         "Write compact JSON, one message a line. Turn indentation off.";
     CONTENT_LENGTH_FRAMING "content-length-framing" Error Server "json-rpc"
         "The server frames messages with Content-Length headers"
-        "That is the language server protocol's way. MCP has one message a line, and no headers.";
+        "Those headers belong to the Language Server Protocol. MCP has one message a line, and no \
+         headers.";
     UNFLUSHED_STDOUT "unflushed-stdout" Error Server "json-rpc"
         "Replies do not arrive whole until the server ends"
         "End each message with a line feed, and flush stdout after it.";
@@ -89,7 +90,7 @@ rules! {
         "Write stdout as UTF-8 with no byte order mark, whatever the system's code page is.";
     OVERSIZED_MESSAGE "oversized-message" Error Server "json-rpc"
         "A line passes the limit of 16 MiB or 1,000,000 JSON values"
-        "End each message with a line feed, and page or cut large results.";
+        "End each message with a line feed, and shorten large results, or split them into pages.";
     WRONG_TRANSPORT "wrong-transport" Error Host "stateless"
         "The server does not speak the transport that was tried"
         "Give a stdio server's command, or an HTTP server's MCP endpoint (often /mcp). The old \
@@ -99,7 +100,7 @@ rules! {
         "If it never answers, check that it gets the request and is not waiting for something. If \
          it is only slow, speed it up or wait longer.";
     MESSAGE_FLOOD "message-flood" Error Server "debugging"
-        "So much else comes before a reply that mcplings stops waiting, at its limit"
+        "So many other lines come before a reply that mcplings reaches its limit, and stops waiting"
         "Send fewer log and progress notifications: sum them up, or write them to stderr.";
     STEP_FAILED "step-failed" Error Server "debugging"
         "A connection, a list or a call failed"
@@ -108,18 +109,18 @@ rules! {
         "A response does not carry its request's id"
         "Copy the id exactly, with its type: 1 is not \"1\". Answer each request once.";
     SKIPPED_REQUEST "skipped-request" Error Server "json-rpc"
-        "The server answers some requests, and passes others by"
+        "The server answers some requests, and ignores others"
         "Answer every message that has an `id` key, even `0`, a string, `ping` or an unknown method.";
     UNKNOWN_METHOD_ACCEPTED "unknown-method-accepted" Warning Server "json-rpc"
         "A method that does not exist gets a result"
         "Answer a method that you do not know with the error -32601.";
     BARE_HTTP_ERROR "bare-http-error" Warning Server "json-rpc"
         "An unusual request gets an HTTP error with no JSON-RPC response in it"
-        "Answer with JSON-RPC, such as the error -32601 for an unknown method. A client may take \
-         a bare status for a broken connection.";
+        "Answer with JSON-RPC, such as the error -32601 for an unknown method. With only a status, \
+         a client may think that the connection is broken.";
     EXITS_ON_BAD_LINE "exits-on-bad-line" Warning Server "json-rpc"
         "One line that is not JSON ends the server"
-        "Catch the parse error, answer with -32700 or not at all, and read on.";
+        "Catch the parse error, answer with -32700 or not at all, and keep reading.";
     REPLY_TO_NOTIFICATION "reply-to-notification" Error Server "json-rpc"
         "The server answers a notification"
         "Send nothing for a message that has no id, even if its method is unknown.";
@@ -167,16 +168,18 @@ rules! {
         "Send `notifications/initialized` once the result of `initialize` has come.";
     REUSED_ID "reused-id" Warning Client "json-rpc"
         "The client used a request id twice in one session"
-        "Count ids up, so that each reply has only one request that it can belong to.";
+        "Give each request a new id, so that each reply belongs to only one request.";
     VERSION_MISMATCH "version-mismatch" Error Server "lifecycle"
         "The two sides have no revision in common"
-        "Answer with a real MCP revision: the client's if the server knows it. Updating the SDK usually does it.";
+        "Answer with a real MCP revision: the client's if the server knows it. Updating the SDK \
+         usually fixes this.";
     OPENING_REFUSED "opening-refused" Error Server "lifecycle"
         "The server refuses to open a connection"
         "Read its error. It must answer `initialize`, or `server/discover` from 2026-07-28.";
     CRASH_ON_NOTIFICATION "crash-on-notification" Error Server "json-rpc"
         "The server exits when it gets a notification"
-        "A notification has no `id` and wants no reply. Test for the key before you read it.";
+        "A notification has no `id` and gets no reply. Check that the key exists before you read \
+         it.";
     EXITS_ON_UNKNOWN_METHOD "exits-on-unknown-method" Error Server "stateless"
         "The server exits on a method that it does not know"
         "Answer with error -32601 and keep running. Hosts now probe with `server/discover` first.";
@@ -229,13 +232,13 @@ rules! {
         "Mark only a string, integer or boolean under `properties`, with a unique name that a header can have.";
     ENDLESS_PAGINATION "endless-pagination" Error Server "server-anatomy"
         "A list never reaches its last page"
-        "Honour `cursor`, and leave `nextCursor` out of the last page.";
+        "Send the page that `cursor` asks for, and leave `nextCursor` out of the last page.";
     INVALID_TOOL_NAME "invalid-tool-name" Warning Server "primitives"
         "A tool's name may be refused by hosts"
         "Use 1 to 128 ASCII letters, digits, `_`, `-` and `.`.";
     DUPLICATE_TOOL_NAME "duplicate-tool-name" Warning Server "primitives"
         "Two tools have the same name"
-        "Give each its own: a call can reach only one of them.";
+        "Give each tool its own name, because a call can reach only one of them.";
     TOP_LEVEL_COMPOSITION "top-level-composition" Note Server "input-schemas"
         "Claude's and OpenAI's APIs refuse oneOf, anyOf and allOf at the top level of an inputSchema"
         "Put every argument under `properties`, and check the combination in the handler. Claude \
@@ -287,7 +290,7 @@ rules! {
          `isError: true`, any other with a JSON-RPC error.";
     OVERSIZED_OUTPUT "oversized-output" Warning Server "security"
         "A result has over 100,000 characters"
-        "Limit, page or sum up the result: it all goes into the model's context.";
+        "Shorten the result, or split it into pages: all of it goes into the model's context.";
     UNLISTED_TOOL "unlisted-tool" Warning Server "errors"
         "A call to a tool that is not listed succeeds"
         "Answer an unknown name with the error -32602. If the tool is meant to exist, list it.";

@@ -54,17 +54,18 @@ fn general(event: &Event, analysis: &Analysis) -> &'static str {
                 "The server does not allow this request. It says so in HTTP, and not in MCP."
             }
             Some(404) => {
-                "This is HTTP alone. A 404 says that the server does not know this address, or this session."
+                "This is only HTTP. A 404 says that the server does not know this address, or this \
+                 session."
             }
-            _ => "This is HTTP alone: no MCP message is in it.",
+            _ => "This is only HTTP. It holds no MCP message.",
         },
         EventKind::Exchange(exchange) => super::sign_in::narration(exchange),
         EventKind::Aside(aside) if aside.party == crate::mcp::trace::Party::Browser => {
             "This goes on in the browser, where the host and its client cannot see."
         }
-        EventKind::Aside(_) => "This step is no MCP message. It is taken on one side alone.",
+        EventKind::Aside(_) => "This step is not an MCP message. It happens on one side.",
         EventKind::Run(_) => {
-            "The server does its real work. This is ordinary code, and MCP has no say in it."
+            "The server does its real work. This is ordinary code, and is not part of MCP."
         }
         EventKind::Deliver { outcome: Outcome::Ok, .. } => {
             "The client hands the parsed result to the host, which shows it to the model."
@@ -103,22 +104,24 @@ fn general(event: &Event, analysis: &Analysis) -> &'static str {
             "The client cannot use what it has read, so it reports that and throws it away."
         }
         EventKind::Timeout { .. } => {
-            "The client stops waiting. How long to wait is its own choice; the protocol sets no figure."
+            "The client stops waiting. It chooses how long to wait, because the protocol sets no \
+             limit."
         }
         EventKind::Close if stdio => {
-            "There is no goodbye message. The client closes the server's stdin, and waits for it to leave."
+            "There is no goodbye message. The client closes the server's stdin, and waits for it \
+             to exit."
         }
         EventKind::Close => {
             "The client closes its HTTP connections. The server goes on running for other clients."
         }
         EventKind::Signal { .. } => "The process is sent a signal to make it stop.",
         EventKind::Exit { .. } => {
-            "The process has ended, and whatever it held only in memory has gone with it."
+            "The process has ended, and whatever it held only in memory is now lost."
         }
         EventKind::Status { status: ConnectionStatus::Connected, tools, .. }
             if tools.is_empty() =>
         {
-            "The server is connected, but the host has no tools of it to show the model."
+            "The server is connected, but it gives the host no tools to show the model."
         }
         EventKind::Status { status: ConnectionStatus::Connected, .. } => {
             "The host keeps this server's list of tools in its registry. The model can choose from them."
@@ -165,7 +168,8 @@ fn message(role: &Role, from: Side) -> &'static str {
             | Method::ListResources
             | Method::ListPrompts
             | Method::ListResourceTemplates => {
-                "The client asks what is on offer. This is an ordinary request, and can be repeated at any time."
+                "The client asks what the server offers. This ordinary request can be repeated at \
+                 any time."
             }
             Method::CallTool => {
                 "The client wraps the choice in a JSON-RPC request. Only this hop and the reply are MCP."
@@ -185,10 +189,11 @@ fn message(role: &Role, from: Side) -> &'static str {
                 "The user is filling in a prompt or a template, and the client asks for suggestions."
             }
             Method::SetLogLevel => {
-                "The client chooses the least level of log entries that it wants, for the rest of the session."
+                "The client chooses the lowest level of log entries that it wants for the rest of \
+                 the session."
             }
             Method::GetTask => {
-                "The client asks where a task stands. The task's id is all that it needs."
+                "The client asks for a task's status. The task's id is all that it needs."
             }
             Method::TaskResult => {
                 "The client asks for a task's result. The response waits until the task has ended."
@@ -204,10 +209,11 @@ fn message(role: &Role, from: Side) -> &'static str {
                 "The server asks for a text from the host's model. The host picks the model, and may refuse."
             }
             Method::ListRoots => {
-                "The server asks which folders it should work in. The answer guides it, and confines nothing."
+                "The server asks which folders to work in. The answer does not stop it from going \
+                 elsewhere."
             }
             _ if from == Side::Server => {
-                "In the handshake era a server can send requests too. It counts its ids by itself."
+                "In the handshake era a server can send requests too. It chooses its own ids."
             }
             _ => "The client sends a request, and will know the response by its id.",
         },
@@ -219,7 +225,8 @@ fn message(role: &Role, from: Side) -> &'static str {
                 "The sender no longer wants an answer. The other side should stop, and send nothing."
             }
             Method::Progress => {
-                "A report on a request that is still open, under the token that came with it. It gets no reply."
+                "This is a report on an open request. It has that request's token, and gets no \
+                 reply."
             }
             Method::Log => {
                 "One entry of the server's log. It is for the host and the user, and gets no reply."
@@ -228,13 +235,14 @@ fn message(role: &Role, from: Side) -> &'static str {
             | Method::ResourcesChanged
             | Method::PromptsChanged
             | Method::RootsChanged => {
-                "A list is no longer what it was. The notice does not say how, so the other side must ask again."
+                "A list has changed. The notice does not say how, so the other side must ask again."
             }
             Method::ResourceUpdated => {
                 "A resource has changed. The notice has no data, so a client that wants it reads it again."
             }
             Method::ListenAcknowledged => {
-                "The server says which of the notifications it will send. The request that asked stays open."
+                "The server says which of the notifications it will send. The client's request \
+                 stays open."
             }
             _ => "A notification has no id, and gets no reply.",
         },

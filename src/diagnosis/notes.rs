@@ -52,7 +52,7 @@ const NOTES: &[(Option<Method>, &str, &str)] = &[
         "used only if both name it",
     ),
     (None, "params._meta.progressToken", "asks for progress"),
-    (None, "params._meta.io.modelcontextprotocol/logLevel", "the least level to send"),
+    (None, "params._meta.io.modelcontextprotocol/logLevel", "lowest level to send"),
     (Some(Method::Progress), "params.progressToken", "from the request"),
     (Some(Method::Progress), "params.progress", "must rise each time"),
     (Some(Method::Progress), "params.total", "may be left out"),

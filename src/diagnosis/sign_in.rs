@@ -26,7 +26,7 @@ pub fn narration(exchange: &WebExchange) -> &'static str {
             "The authorization server has never heard of this client, so the client registers itself."
         }
         (Registration, Some(_)) => {
-            "A client id names the program and not the user. It is no secret, and grants nothing."
+            "A client id names the program and not the user. It is not secret, and gives no access."
         }
         (Authorization, None) => {
             "The browser opens the address that the client made. The client never sees a password."
@@ -34,7 +34,7 @@ pub fn narration(exchange: &WebExchange) -> &'static str {
         (Authorization, Some(_)) => "The page says who asks for what. The user decides.",
         (Consent, None) => "The browser sends the user's choice to the authorization server.",
         (Consent, Some(_)) => {
-            "The browser is sent back to the client, with a code that works once and briefly."
+            "The browser is sent back to the client, with a code that works once, and expires soon."
         }
         (Callback, None) => "The client has been listening on this machine, and gets the answer.",
         (Callback, Some(_)) => "The browser's part is over.",
@@ -48,9 +48,9 @@ pub fn narration(exchange: &WebExchange) -> &'static str {
             "The client trades its refresh token for a new token. The user is not asked."
         }
         (Refresh, Some(_)) => {
-            "A new access token, and perhaps a new refresh token in place of the old."
+            "The client gets a new access token, and perhaps a new refresh token."
         }
-        (Other, None) => "An HTTP request that is no part of the host's MCP connection.",
+        (Other, None) => "This HTTP request is not part of the host's MCP connection.",
         (Other, Some(_)) => "The response to it.",
     }
 }

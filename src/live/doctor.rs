@@ -299,7 +299,7 @@ impl<'a> DoctorRun<'a> {
                 (CheckStatus::Failed, format!("it had to be sent {name}"))
             }
             Some(_) if self.is_process() => {
-                (CheckStatus::Passed, "it left when its stdin was closed".to_owned())
+                (CheckStatus::Passed, "it exited when its stdin was closed".to_owned())
             }
             Some(_) => (CheckStatus::Passed, "disconnected".to_owned()),
             None => (CheckStatus::NotApplicable, "it had ended already".to_owned()),

@@ -78,7 +78,7 @@ pub fn other_tries(tries: &[Try], has_cure: bool, columns: usize) -> Vec<Line> {
             }
             TryOutcome::NoAnswer => format!("It was tried {how}, and no answer came in time."),
             TryOutcome::MayNeedDownload => format!(
-                "It was tried {how}, but it may need a download, and a try makes none. Try it \
+                "It was tried {how}, but it may need a download, and a try never downloads. Try it \
                  yourself."
             ),
             TryOutcome::NotTried => format!(

@@ -49,7 +49,7 @@ fn each_mistake_fails_its_stage_with_its_own_sentence() {
         ("no-own-message", "host-loop", "not its own message"),
         ("26-rounds", "host-loop", "more than 25 times"),
         ("first-server", "host-route", "went to"),
-        ("no-consent", "host-consent", "without the user's yes"),
+        ("no-consent", "host-consent", "without the user's permission"),
         ("no-timeout", "host-survive", "`MCP_TIMEOUT_MS`"),
         ("no-shutdown", "host-shutdown", "left a server running"),
     ] {

@@ -368,7 +368,7 @@ fn the_app_probes_only_after_a_yes_and_ends_the_servers_when_it_is_stopped() {
     );
     let mut app = Terminal::start(&home, &[], &[]);
     app.shows("Tools").press("h").shows("Draw it").press("j").shows("❯ Draw it");
-    app.press("\r").shows("Where shall your servers");
+    app.press("\r").shows("Where should your servers");
     app.press("j\r").shows("Client 2").press("\r").shows("Shall we find out?");
     app.press("\r").shows("exec sleep 600").shows("go ahead");
     assert!(!home.path().join("pid").exists());
@@ -434,7 +434,7 @@ fn the_app_traces_a_call_to_an_own_server_after_a_yes_and_ends_it() {
     let in_lesson = |lines: String| home.run(&["--plain", "lesson", "mini-project"], lines).1;
     let to_project = (0..20)
         .map(|pages| format!("first\n{}1\n", "next\n".repeat(pages)))
-        .find(|lines| in_lesson(lines.clone()).contains("Where shall your servers"))
+        .find(|lines| in_lesson(lines.clone()).contains("Where should your servers"))
         .unwrap();
     let run = |lines: &str| in_lesson(format!("{to_project}{lines}"));
 

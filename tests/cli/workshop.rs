@@ -139,7 +139,7 @@ fn connect_starts_the_entry_from_another_folder() {
         r#"{"mcpServers": {"notes": {"command": "./server", "env": {"NOTES_DIR": "notes"}}}}"#,
     );
     let check = ["workshop", "check", "--stage", "connect", "--", "unused"];
-    assert!(home.exits(1, &check).contains("no absolute path"));
+    assert!(home.exits(1, &check).contains("not an absolute path"));
     home.write(".mcp.json", r#"{"mcpServers": {"notes": {"command": "./server"}}}"#);
     assert!(home.exits(1, &check).contains("A host does not find"));
 }

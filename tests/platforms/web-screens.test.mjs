@@ -66,7 +66,7 @@ const SCREENS = [
   ["exercises", "Who does what?", visit("#exercises")],
   ["lab", "Listed as failed", visit("#exercise/lab-failed"), use(".options button")],
   ["lab's wire", "3 of 3", visit("#lab/7/3"), choose(/^Wire$/)],
-  ["mini-project", "Where shall your servers", visit("#exercise/mini-project")],
+  ["mini-project", "Where should your servers", visit("#exercise/mini-project")],
   ["paste", "Nothing has been pasted", choose("Paste your own servers")],
   ["diagram", "Client 1", fill("[data-paste]", "notes: node notes.js - ✔ Connected"), goOn],
   ["requests", "scenario", goOn],

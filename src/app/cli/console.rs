@@ -121,7 +121,7 @@ impl Console {
         let Some(folder) = self.joined_folder() else { return Course::load(None) };
         Course::load(Some(&folder)).or_else(|error| {
             self.warn(&format!(
-                "your course is left out, until it is mended or you add --no-course: {error:#}"
+                "your course is left out, until it is fixed or you add --no-course: {error:#}"
             ));
             Course::load(None)
         })
@@ -311,7 +311,11 @@ fn format_of(path: &Path) -> Option<Format> {
 
 fn unknown_format(path: &Path, known: &[Format]) -> anyhow::Error {
     let names: Vec<&str> = known.iter().map(|format| format.name()).collect();
-    anyhow!("the name {} does not tell a format; add --format {}", path.display(), names.join("|"))
+    anyhow!(
+        "the name {} does not show which format you want; add --format {}",
+        path.display(),
+        names.join("|")
+    )
 }
 
 /// The lines of `text`, with `label` before the first.

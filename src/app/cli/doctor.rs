@@ -265,7 +265,7 @@ fn as_text(report: &DoctorReport, columns: usize) -> Vec<Line> {
         (0, 0) => Line::of("✔ No error and no warning.", Tone::Good),
         (errors @ 1.., _) if cure.is_some() => {
             let text = format!(
-                "As it was given, it has {}. The cure at the top works.",
+                "Without the cure, it has {}. The cure at the top works.",
                 counted(errors, "error")
             );
             Line::of(text, Tone::Bad)

@@ -178,7 +178,9 @@ fn causes_in(text: &str, course: &Course, columns: usize) -> Vec<Line> {
         }
         lines.push(Line::default());
     }
-    lines.push(Line::plain("A text shows less than a run. To start the server as its host would:"));
+    lines.push(Line::plain(
+        "Running the server shows more than this text can. To start the server as its host would:",
+    ));
     lines.push(Line::command("mcplings doctor --server NAME"));
     lines
 }

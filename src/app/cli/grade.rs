@@ -46,7 +46,8 @@ pub fn run(args: GradeArgs, console: &Console) -> Result<Exit> {
         (None, None) => GradeFormat::Text,
         (None, Some(extension)) => {
             GradeFormat::from_str(&extension.to_string_lossy(), true).ok().context(
-                "the name after -o does not tell a format; add --format text|json|csv|html",
+                "the name after -o does not show which format you want; add --format \
+                 text|json|csv|html",
             )?
         }
     };

@@ -75,7 +75,7 @@ impl Inputs {
         }
         if no_input {
             console.suggest(
-                "A config holds no statuses. For those, run:",
+                "A config does not say whether a server is connected. To see that, run:",
                 &format!("claude mcp list | mcplings {command} --find-config"),
             );
         }

@@ -120,7 +120,7 @@ fn export(name: Option<StudentName>, console: &Console) -> Result<()> {
     {
         let earlier = earlier.as_str();
         console.warn(&format!(
-            "your own labs were drawn for \"{earlier}\", and count only under that name"
+            "your own labs were made for \"{earlier}\", and count only under that name"
         ));
     }
     console.print_json(&progress.for_handing_in(name))

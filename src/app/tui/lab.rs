@@ -167,7 +167,7 @@ impl LabScreen {
                 (true, "That line shows it.".to_owned())
             }
             LabAnswer::Point(_) => {
-                let why = "Look for a line that sets this cause apart from the others.";
+                let why = "Look for a line that fits this cause, and not the others.";
                 (false, format!("Not that one. {why}"))
             }
         };
@@ -260,7 +260,7 @@ impl LabScreen {
         if let Some(TestAddress { waiting, results }) = &address.test {
             let labs = waiting.len() + results.len() + usize::from(screen.question().is_some());
             let is_whole = labs == crate::course::drawn_lab::TEST_LABS;
-            anyhow::ensure!(is_whole, "that link to a test is not whole");
+            anyhow::ensure!(is_whole, "that link to a test is incomplete");
             let waiting = waiting.iter().copied().map(DrawnLab::of).collect();
             screen.test = Some(LabTest { waiting, results: results.clone() });
         }

@@ -45,7 +45,7 @@ impl Address {
             Self::Lab(lab) => Ok(Transition::open(LabScreen::at(lab, context)?)),
             Self::OwnLab(number) => {
                 let progress = context.store.get();
-                let unnamed = "these labs are drawn from your name: give it under Menu";
+                let unnamed = "these labs are made from your name: give it under Menu";
                 let own = progress.name.as_ref().context(unnamed)?.lab(*number);
                 Ok(Transition::open(LabScreen::own(&own)?.where_left(context)))
             }

@@ -74,7 +74,7 @@ impl PlaygroundMode {
                  the seven stages."
             }
             Self::Client => {
-                "Write raw messages, sound or broken, and see what the server really replies."
+                "Write raw messages, valid or broken, and see what the server really replies."
             }
             Self::History => "Every message so far, in the viewer, where you can save it.",
         }

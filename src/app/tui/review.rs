@@ -34,8 +34,8 @@ impl Screen for ReviewScreen {
         let about = if items.is_empty() {
             "Nothing is left to review."
         } else {
-            "These took a second try or some help. Do one unaided, and it leaves the list. \
-             Options come in a new order, and a drawn lab is drawn anew."
+            "These took a second try or some help. Do one without help, and it leaves the list. \
+             Options come in a new order, and a random lab gets a new case."
         };
         let list = Part::List(List::new(ListKind::Menu, items, self.selected));
         let about = Part::line(Line::of(about, Tone::Plain));

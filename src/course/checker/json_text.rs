@@ -84,7 +84,8 @@ fn cause(text: &str, at: usize, error: &serde_json::Error) -> (usize, String) {
             "JSON writes true, false and null, in lower case"
         }
         _ if message.starts_with("trailing characters") => {
-            "more follows the end of the answer. Is there a brace too many, or one missing at the start?"
+            "more follows the end of the answer. Is there one brace too many, or one missing at \
+             the start?"
         }
         _ if message.starts_with("key must be a string") => "a key must stand in double quotes",
         Some('"' | '{' | '[') if message.starts_with("expected `,`") => {

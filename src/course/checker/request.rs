@@ -45,7 +45,7 @@ fn judge(task: &RequestTask, request: &Value, response: &Value) -> Result<String
     let result = &response["result"];
     let mut text = readable(result);
     if let Err(flaw) = shape::check_request(&task.method, &request["params"], task.protocol) {
-        return Err(format!("Our server lets it pass, but a strict one would not: {flaw}."));
+        return Err(format!("Our server accepts it, but a strict server would not: {flaw}."));
     }
     check_required_params(task, &request["params"], result)?;
     if text.is_empty()

@@ -115,7 +115,7 @@ fn judge_protocol_error(
         && code != error.code
     {
         return Err(format!(
-            "The client reads the error code {}, but this case calls for {code}.",
+            "The client reads the error code {}, but this case needs {code}.",
             error.code
         ));
     }

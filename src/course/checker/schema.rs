@@ -85,7 +85,7 @@ fn check_description(tool: &Value, task: &SchemaTask) -> Result<(), String> {
     if let (Some(named), Some(left_out)) = (named.first(), left_out.first()) {
         return Err(format!(
             "The schema is right, but the `description` names \"{named}\" and not \"{left_out}\". \
-             A model that needs the second would pass this tool by."
+             A model that needs the second would not choose this tool."
         ));
     }
     Ok(())

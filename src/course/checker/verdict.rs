@@ -54,7 +54,7 @@ impl Verdict {
         if let [only] = &mistakes[..] {
             return Self::wrong(only);
         }
-        Self::wrong(format!("There are {} things to put right.", mistakes.len())).listing(mistakes)
+        Self::wrong(format!("There are {} things to correct.", mistakes.len())).listing(mistakes)
     }
 
     pub(super) fn listing(mut self, items: Vec<String>) -> Self {

@@ -83,7 +83,8 @@ pub fn read_all(paths: &[PathBuf]) -> Result<(Vec<HandIn>, Vec<FileNote>)> {
     }
     for hand_in in hand_ins.iter().filter(|hand_in| hand_in.progress.name.is_none()) {
         let text = if hand_in.is_older() && !hand_in.progress.exercises.is_empty() {
-            "is from an older release, with no name, attempts or answers; its passes are taken on its word"
+            "is from an older release, with no name, attempts or answers; its passes count, but \
+             cannot be checked"
         } else {
             "was exported without --name, so the name of its file or folder stands for the student's"
         };

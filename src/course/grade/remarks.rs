@@ -21,7 +21,7 @@ pub fn on(student: &StudentResult, hand_in: &HandIn, course: &Course) -> Vec<Str
     });
     let shown = student.names_where(|_, result| result.status.is_done() && result.saw_solution);
     for (words, names) in [
-        ("gets no points for passes that its answers do not bear out", refuted),
+        ("gets no points for passes that its answers do not support", refuted),
         ("keeps passes with options that this course no longer has", reworded),
         ("has passes with no answers to check", unchecked),
         ("saw the solution before passing", shown),

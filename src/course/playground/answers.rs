@@ -101,10 +101,10 @@ impl PageAddress {
             warnings.push("It is not https, so others can read what you enter.");
         }
         if host.split('.').any(|label| label.starts_with("xn--")) {
-            warnings.push("The host has letters outside ASCII, and may imitate another.");
+            warnings.push("The host name has letters outside ASCII, and may imitate another.");
         }
         if !url.username().is_empty() || url.password().is_some() {
-            warnings.push("What stands before the @ is not the host.");
+            warnings.push("The part before the @ is not the host name.");
         }
         Some(Self { url, host, warnings })
     }
@@ -118,7 +118,7 @@ pub fn roots(text: &str) -> Result<Vec<Root>> {
             Url::parse(folder).with_context(|| format!("{folder} is not a URI"))?
         } else {
             Url::from_file_path(folder)
-                .map_err(|()| anyhow!("{folder} is neither a whole path nor a file:// URI"))?
+                .map_err(|()| anyhow!("{folder} is neither an absolute path nor a file:// URI"))?
         };
         let name = folder.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next();
         roots.push(Root { uri: url.into(), name: name.unwrap_or_default().to_owned() });

@@ -99,7 +99,7 @@ fn stateless(id: i64) -> Vec<Template> {
         Template::new(
             group,
             "tools/list, with _meta",
-            "Each request names its revision, so it needs no opening.",
+            "Each request names its revision, so it needs no handshake.",
             request(id, Method::ListTools, params),
         ),
     ]
@@ -119,7 +119,7 @@ fn broken(id: i64) -> Vec<Template> {
         Template::new(
             group,
             "an unknown method",
-            "A sound envelope, around a method that does not exist.",
+            "Valid JSON-RPC, with a method that does not exist.",
             request(id, Method::from("tools/dance"), Value::Null),
         ),
         Template { group, title: "not JSON".to_owned(), about: "A comma too many.", text },

@@ -217,5 +217,7 @@ fn wrong_pick(choice: &Choice, rate: &ChoiceRate, tools: &[OfferedTool]) -> Stri
             rate.right
         ),
     };
-    format!("{news} A model goes by each tool's name and description, so say there when to use it.")
+    format!(
+        "{news} A model chooses by each tool's name and description, so say there when to use it."
+    )
 }

@@ -220,8 +220,8 @@ impl SuiteRunner<'_> {
     fn skip(&self, choice: &Choice) -> TestResult {
         let masker = &self.server.masker;
         let feedback = match choice.picks.as_str() {
-            "" => "It takes a model to see that no tool is picked.".to_owned(),
-            tool => format!("It takes a model to see that `{tool}` is picked."),
+            "" => "A model is needed to check that no tool is picked.".to_owned(),
+            tool => format!("A model is needed to check that `{tool}` is picked."),
         };
         TestResult {
             name: masker.prose(choice.ask.get_ref()),

@@ -75,5 +75,5 @@ pub fn question(fork: &Flow) -> Option<Question> {
         options.push(Choice { text, right, why: format!("{meaning} {verdict}"), watch: None });
     }
     let topic = format!("what if {}", latest.change);
-    Some(Question { ask: "What will come of this call?", options, topic })
+    Some(Question { ask: "How will this call end?", options, topic })
 }

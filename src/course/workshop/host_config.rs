@@ -27,7 +27,7 @@ pub fn read(folder: &Path, wanted: &str) -> Result<HostEntry, String> {
     let path = folder.join(FILE);
     if !path.exists() {
         return Err(format!(
-            "There is no `{FILE}` in the project's folder yet. Mind the dot at its start."
+            "There is no `{FILE}` in the project's folder yet. Its name starts with a dot."
         ));
     }
     let text = input::read_text(&path, MIB).map_err(|error| format!("{error:#}."))?;

@@ -140,7 +140,8 @@ static OWN: SeriesInfo = SeriesInfo {
     flag: "--own",
     folder: "my-server",
     praise: "Your server is ready for other people.",
-    about_solutions: "Your subject is your own. This is how a server about temperatures passes.",
+    about_solutions: "Your server has its own subject. As an example, this is how a server about \
+                      temperatures passes.",
     stages: &[
         (Own(OwnStage::Tools), "own-tools", 30),
         (Own(OwnStage::Descriptions), "own-descriptions", 10),

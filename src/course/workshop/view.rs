@@ -58,8 +58,8 @@ fn symptom(repair: &Repair, columns: usize) -> Vec<Line> {
     lines.push(Line::default());
     let advice = format!(
         "Find the cause, and fix the files in your editor. The check starts the server as a \
-         desktop host would: through `{}`, from another folder, and with a bare environment. A \
-         first look, from its own folder:",
+         desktop host would: through `{}`, from another folder, and with a bare environment. For a \
+         first look, run this in the project's folder:",
         host_config::FILE
     );
     lines.extend(paragraph(&advice, Tone::Plain, columns));
@@ -160,7 +160,8 @@ pub fn solution(project: &WorkshopProject, stage: WorkshopStage, columns: usize)
         ),
         ProjectKind::Build { track: None, .. } => {
             let text = format!(
-                "Solutions come with a starter. For one to read, run `{} --solved {}`.",
+                "Only a starter project has solutions. To get one that you can read, run `{} \
+                 --solved {}`.",
                 project.series.new_command(),
                 stage.id()
             );
@@ -172,7 +173,7 @@ pub fn solution(project: &WorkshopProject, stage: WorkshopStage, columns: usize)
             let lines = changes(&track.files(&name, stage.previous()), &after, columns);
             if lines.is_empty() {
                 return paragraph(
-                    "Nothing to change: the solution of the stage before passes this one too.",
+                    "Nothing to change: the solution of the previous stage also passes this stage.",
                     Tone::Plain,
                     columns,
                 );

@@ -46,7 +46,8 @@ pub struct LoggedError {
 }
 
 impl Explanation {
-    pub const NO_KNOWN_CAUSE: &str = "No known cause fits this text. These lines say the most:";
+    pub const NO_KNOWN_CAUSE: &str = "No known cause fits this text. These lines are the most \
+                                      useful:";
 
     pub fn of(text: &str) -> Self {
         let output = server_output(&masked_end(text));

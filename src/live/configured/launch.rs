@@ -192,15 +192,15 @@ impl LaunchBuilder<'_> {
                 }
                 command.env.insert("GEMINI_CLI".to_owned(), "1".to_owned());
                 self.remarks.push(format!(
-                    "As under {host}, it gets a variable that looks like a secret only if its \
-                     entry names it."
+                    "As in {host}, it gets a variable that looks like a secret only if its entry \
+                     names it."
                 ));
             }
             HostEnvironment::Desktop => {
                 command.inherits = InheritedEnv::Bare;
                 self.remarks.push(format!(
-                    "As under {host}, it starts in the root folder, without what your shell adds \
-                     to PATH and the other variables."
+                    "As in {host}, it starts in the root folder, without what your shell adds to \
+                     PATH and the other variables."
                 ));
             }
             HostEnvironment::Only(names) => {
@@ -211,8 +211,8 @@ impl LaunchBuilder<'_> {
                     }
                 }
                 self.remarks.push(format!(
-                    "As under {host}, it gets PATH and a few more of your variables, and beyond \
-                     those only what its entry names."
+                    "As in {host}, it gets PATH and a few more of your variables, and beyond those \
+                     only what its entry names."
                 ));
             }
         }

@@ -33,7 +33,7 @@ pub fn apply(layers: &ConfigLayers, own: &Layer, server: &mut SetupServer) {
         }
         server.launch = Err(why);
     } else if layers.is_incomplete() {
-        server.launch = Err("a file of its host's that may change or block it cannot be read");
+        server.launch = Err("a file of its host that may change or block it cannot be read");
     } else if server.origin.is_found && own.project.is_some() && host.profile().hides_approvals {
         server.origin.doubt = Some(
             "it came with the project, and mcplings cannot read whether you approved it in the editor",

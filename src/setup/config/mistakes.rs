@@ -101,7 +101,7 @@ fn wrong_value(json: &Value, host: Option<HostApp>) -> Option<String> {
         return Some(format!("has \"args\" as a string, where {name} expects an array"));
     }
     if !json["args"].is_array() && !json["args"].is_null() {
-        return Some(format!("has \"args\" that is no array, which {name} expects"));
+        return Some(format!("has \"args\" that is not an array, though {name} expects one"));
     }
     for key in [profile.env_key, profile.headers_key] {
         if !json[key].is_object() && !json[key].is_null() {

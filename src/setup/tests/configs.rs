@@ -141,7 +141,7 @@ fn what_a_host_will_not_forgive_in_an_entry_is_named() {
         ("-", r#"{"url": "localhost:8008/mcp"}"#, "scheme"),
         (".gemini/settings.json", r#"{"httpUrl ": "http://a"}"#, "\"httpUrl \""),
         ("-", r#"{"command": "npx -y x"}"#, "`args`"),
-        ("-", r#"{"command": "npx", "args": true}"#, "no array"),
+        ("-", r#"{"command": "npx", "args": true}"#, "not an array"),
     ] {
         let warnings = read(&[(file, &with_entry(entry))]).warnings;
         assert!(warnings.len() == 1 && warnings[0].contains(complaint), "{entry}: {warnings:?}");

@@ -27,7 +27,8 @@ impl ResultFormat {
             "json" => Ok(Self::Json),
             "xml" => Ok(Self::Junit),
             _ => bail!(
-                "the name {} does not tell a format; add --format text|json|junit|gradescope",
+                "the name {} does not show which format you want; add --format \
+                 text|json|junit|gradescope",
                 path.display()
             ),
         }

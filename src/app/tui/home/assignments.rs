@@ -15,27 +15,35 @@ pub const HOW_TO_BE_NAMED: &str = if IS_WEB_PAGE { NAME_IN_MENU } else { NAME_BY
 const HAND_IN_FROM_MENU: &str = "Open this page's **Menu**, give your name, and \
     press **Hand in**. Send the file that it downloads to your teacher.";
 
-const NAME_IN_MENU: &str = "These labs are drawn from your name, so everyone has their own. \
-    Open this page's **Menu**, give your name, and press **Your own labs**.";
+const NAME_IN_MENU: &str = "These labs are made from your name, so everyone gets different ones. \
+                            Open this page's **Menu**, give your name, and press **Your own \
+                            labs**.";
 
-const HAND_IN_BY_COMMAND: &str = "This saves your answers, and what it took to find them, in one file:
-
-```sh
-mcplings progress export --name \"Your Name\" -o hand-in.json
-```
-
-Send that file to your teacher. It holds all of your work so far, so a later one replaces it.
-
-Your teacher sees your attempts, the hints and solutions that you have looked at, and when you worked.";
-
-const NAME_BY_COMMAND: &str = "These labs are drawn from your name, so everyone has their own. \
-    Give it once, spelt as you will hand it in:
+const HAND_IN_BY_COMMAND: &str = "This saves your answers, and how you found them, in one \
+                                  file:
 
 ```sh
-mcplings lab --name \"Your Name\"
+mcplings progress export --name \"Your Name\" -o \
+                                  hand-in.json
 ```
 
-That opens the first of them. The others then open from here.";
+Send that file to your teacher. It holds all \
+                                  of your work so far, so a later one replaces it.
+
+Your teacher \
+                                  sees your attempts, the hints and solutions that you have looked \
+                                  at, and when you worked.";
+
+const NAME_BY_COMMAND: &str = "These labs are made from your name, so everyone gets different \
+                               ones. Give it once, spelt as you will hand it in:
+
+```sh
+mcplings \
+                               lab --name \"Your Name\"
+```
+
+That opens the first of them. The \
+                               others then open from here.";
 
 pub fn entries(context: &Context) -> Vec<HomeEntry> {
     let progress = context.store.get();
@@ -68,7 +76,7 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
                     Err(_) => continue,
                 },
                 AssignedItem::Lab(number) => {
-                    let about = "A fault lab that is drawn from your name.";
+                    let about = "A fault lab that is made from your name.";
                     entry(format!("Your own lab {number}"), about, Destination::OwnLab(*number))
                 }
             };

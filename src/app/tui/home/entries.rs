@@ -83,7 +83,7 @@ fn flows(context: &Context) -> Vec<HomeEntry> {
 }
 
 fn drawn_labs(context: &Context) -> [HomeEntry; 2] {
-    let group = "Drawn at random: only the evidence tells the cause";
+    let group = "Made at random: find the cause from the evidence";
     let progress = context.store.get();
     let causes: Vec<&LabCause> = symptoms().iter().flat_map(|symptom| &symptom.causes).collect();
     let is_solved = |cause: &&&LabCause| progress.labs.get(&cause.id).is_some_and(|lab| lab.done);
@@ -99,9 +99,10 @@ fn drawn_labs(context: &Context) -> [HomeEntry; 2] {
                 .marked(Mark::of_count(solved, causes.len()))
                 .with_remark(count)
                 .in_group(group),
-            about: "A symptom, one of its causes, a server and its data. The fault may be in the \
-                    host, the client or the server."
-                .to_owned(),
+            about:
+                "Each lab has a random symptom, cause, server and data. The fault may be in the \
+                 host, the client or the server."
+                    .to_owned(),
             destination: Destination::DrawnLab,
         },
         HomeEntry {
@@ -109,7 +110,8 @@ fn drawn_labs(context: &Context) -> [HomeEntry; 2] {
                 .marked(test_mark)
                 .with_remark(best)
                 .in_group(group),
-            about: "The end of the course. A lab counts if you solve it with no miss and no hint."
+            about: "The end of the course. A lab counts if you solve it with no wrong answer or \
+                    hint."
                 .to_owned(),
             destination: Destination::LabTest,
         },
@@ -119,7 +121,7 @@ fn drawn_labs(context: &Context) -> [HomeEntry; 2] {
 pub fn exercise_entry(exercise: &Exercise, context: &Context) -> HomeEntry {
     let spec = &exercise.spec;
     let group = if exercise.kind.is_lab() {
-        "Set cases: one common cause for each symptom".to_owned()
+        "Prepared cases: one common cause for each symptom".to_owned()
     } else if let Ok(lesson) = context.course.lesson(spec.lesson.get_ref()) {
         match &lesson.about.part {
             Some(part) => format!("{part} · {}", lesson.about.title),

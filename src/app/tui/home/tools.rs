@@ -91,7 +91,7 @@ pub fn entries(context: &Context) -> Vec<HomeEntry> {
         entries.push(explain);
         entries.push(HomeEntry {
             item: Item::named("Record, debug and grade").in_group("Needs the installed program"),
-            about: "These meet real servers and real files.".to_owned(),
+            about: "These work on real servers and files.".to_owned(),
             destination: Destination::HowTo("In the installed program", INSTALLED_TOOLS),
         });
         return entries;

@@ -100,7 +100,7 @@ impl<'a> Commands<'a> {
             None => {
                 let shown = Line::plain(typed).clip(40).text();
                 Command::Say(format!(
-                    "\"{shown}\" is no number or command here. {}",
+                    "\"{shown}\" is not a number or a command here. {}",
                     self.summary()
                 ))
             }

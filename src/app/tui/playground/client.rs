@@ -164,7 +164,7 @@ fn why_no_reply(flow: &Flow, first: usize) -> &'static str {
     } else if analyses.iter().any(|analysis| matches!(analysis.role, Role::Request { .. })) {
         "No reply came before you stopped waiting."
     } else {
-        "No reply came. For a notification, that is as it should be."
+        "No reply came. For a notification, that is correct."
     }
 }
 
@@ -230,12 +230,7 @@ impl Screen for ClientScreen {
                 .add(Action::Leave, "edit it", "Change this message, and send it again"),
         };
         actions
-            .when(
-                self.sent > 0,
-                Action::Reconnect,
-                "reconnect",
-                "Hang up, and begin a new connection",
-            )
+            .when(self.sent > 0, Action::Reconnect, "reconnect", "Disconnect, and connect again")
             .when(self.sent > 0, Action::Watch, "watch", "Step through this connection")
     }
 

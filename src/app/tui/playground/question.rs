@@ -74,7 +74,7 @@ impl QuestionScreen {
                 (vec![reply], vec![Send, Decline])
             }
             QuestionKind::Roots => {
-                let about = "whole paths or file:// URIs, with commas between them";
+                let about = "absolute paths or file:// URIs, with commas between them";
                 let start = if is_teaching { TEACHING_ROOT } else { "" };
                 (vec![QuestionEntry::typed("Folders", about, start)], vec![Send, Decline])
             }

@@ -104,7 +104,7 @@ impl RecordingGuide {
         }
         parts.extend(prose(&undo));
         if has_secret {
-            let warning = "Put your own secret where *** stands, and mind any quotes that it had.";
+            let warning = "Replace *** with your own secret, and keep any quotes that it had.";
             parts.extend(Part::prose(warning, Tone::Warn));
         }
         parts

@@ -53,14 +53,14 @@ impl ProjectStep {
     /// What the learner is asked to do. Empty if the step only shows something.
     fn prompt(&self) -> String {
         let prompt = match self {
-            Self::Source => "Where shall your servers come from?",
+            Self::Source => "Where should your servers come from?",
             Self::Paste if IS_WEB_PAGE => "Paste your host's config, or its list of servers.",
             Self::Paste => "Run `claude mcp list` in another terminal, and paste its output here.",
             Self::Request(ExampleKind::Traced) => {
-                "Which request shall be traced through the seven stages?"
+                "Which request should be traced through the seven stages?"
             }
             Self::Request(ExampleKind::CrossServer) => {
-                "Which request shall show two servers at work?"
+                "Which request should show two servers at work?"
             }
             Self::Question(n) => return format!("{} of 4. {}", n + 1, QUESTIONS[*n]),
             Self::Save => "Save the report.",
@@ -69,9 +69,9 @@ impl ProjectStep {
             Self::Consent(_, plan) => return probe::heading(plan),
             Self::Probing(_) => "Asking each server what it offers.",
             Self::PickServerToCall(call) if call.servers.is_empty() => "No server can be called.",
-            Self::PickServerToCall(_) => "Which server shall be called?",
+            Self::PickServerToCall(_) => "Which server do you want to call?",
             Self::CallConsent(_) => "This server will be started or contacted:",
-            Self::PickServer(_) => "Which server shall be recorded?",
+            Self::PickServer(_) => "Which server do you want to record?",
             Self::Record(..) => "Record a real request.",
             Self::Diagram | Self::Saved(..) => "",
         };
@@ -91,7 +91,7 @@ impl ProjectStep {
             Self::Question(n) => HINTS[*n],
             Self::PickServerToCall(_) => "You will see what would be started, and be asked first.",
             Self::Consent(..) | Self::CallConsent(_) => {
-                "A command runs as you, as it does when your host starts it."
+                "A command runs with your permissions, as when your host starts it."
             }
             Self::Probing(_) => "A server that must be downloaded first can take half a minute.",
             Self::PickServer(_) => "The recorder stands between your host and a stdio server.",
@@ -205,7 +205,7 @@ impl ProjectScreen {
         }
         let count = Line::of("  ✔ ", Tone::Good)
             .with(counted(self.pasted.trim().lines().count(), "line"), Tone::Strong)
-            .with(", not shown in case of secrets.", Tone::Plain);
+            .with(", hidden to protect any secrets.", Tone::Plain);
         let again = if context.is_plain {
             "A new paste replaces it."
         } else if IS_WEB_PAGE {

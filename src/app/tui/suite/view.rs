@@ -112,7 +112,7 @@ impl SuiteScreen {
                 (NoteKind::Waiting, "Enter starts the command above, and runs the tests on it.")
             }
             RunState::Running(_) => (NoteKind::Waiting, "Running…"),
-            RunState::Blocked(_) => (NoteKind::Wrong, "The tests cannot run until this is mended."),
+            RunState::Blocked(_) => (NoteKind::Wrong, "The tests cannot run until this is fixed."),
             RunState::Finished if self.result.passed() => (NoteKind::Right, "No test fails."),
             RunState::Finished => {
                 (NoteKind::Wrong, "Not every test passes. Choose one that fails, to see why.")

@@ -80,7 +80,7 @@ fn a_test_of_ten_labs_opens_again_from_its_link() {
     let link = User::at_home().follow("labs").press("Down Enter").link().unwrap();
     let mut user = User::at_home();
     assert_eq!(user.follow(&link).sees("lab 1 of 10").link().unwrap(), link);
-    user.follow("lab/7/1?test=1").sees("not whole");
+    user.follow("lab/7/1?test=1").sees("incomplete");
 }
 
 #[test]

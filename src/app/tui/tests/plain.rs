@@ -98,7 +98,7 @@ fn a_flow_is_said_in_words() {
         .hears(r#"{"jsonrpc":"2.0""#)
         .says("jump\n7")
         .hears("The host answers the user.");
-    user.says("nonsense").hears("\"nonsense\" is no number or command here.");
+    user.says("nonsense").hears("\"nonsense\" is not a number or a command here.");
     user.says("help").hears("back: Previous step.").says("q");
     assert!(!user.app().is_running());
 }

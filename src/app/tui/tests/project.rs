@@ -17,7 +17,7 @@ fn open_project(mut user: User) -> User {
     while !user.screen().contains("❯ Draw it") {
         user.press("Down");
     }
-    user.press("Enter").sees("Where shall your servers come from?");
+    user.press("Enter").sees("Where should your servers come from?");
     user
 }
 
@@ -120,7 +120,7 @@ fn neither_the_plan_of_a_probe_nor_the_command_to_record_shows_a_secret() {
     user.paste(LIST).press("Enter Enter Enter").sees("--token ***").does_not_see("hunter2");
     user.press("Enter C-s").sees("The probe will start or contact 2 servers");
     user.press("Esc End Enter Home Down Enter Enter")
-        .sees("where *** stands")
+        .sees("Replace *** with")
         .does_not_see("hunter2");
 }
 
@@ -149,7 +149,7 @@ fn a_call_waits_for_a_yes_and_a_server_that_fails_leads_back_to_the_requests() {
     user.press("Enter Enter End Enter").click("Call one of your servers").click("notes");
     user.press("Enter C-s").sees("will be started").sees("--token ***").click("y go ahead");
     user.settles().sees("notes cannot be called").does_not_see("hunter2");
-    user.press("Esc").sees("Which request shall be traced");
+    user.press("Esc").sees("Which request should be traced");
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl WhatIfMenu {
 
     fn choose(&mut self) -> Result<Transition> {
         let change = &self.offers[self.selected].change;
-        let call = self.call().context("this step is in no call")?;
+        let call = self.call().context("this step is not part of a call")?;
         let arguments = serde_json::to_string_pretty(&call.arguments)?;
         let edit = |text: &str, tool| Mode::Edit { editor: Editor::new(text, "json").into(), tool };
         self.mode = match (&self.mode, change) {
@@ -109,7 +109,7 @@ impl WhatIfMenu {
         let change: Change = format!("{}={value}", offered.name()).parse()?;
         ensure!(
             tool.is_some() || change != *offered,
-            "This is what happened anyway. Change something first."
+            "The flow already does this. Change something first."
         );
         Ok(change)
     }

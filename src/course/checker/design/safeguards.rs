@@ -167,7 +167,7 @@ fn path_risk(tools: &[Tool], storage: Storage) -> Option<String> {
 
 fn sql_risk(storage: Storage) -> Option<String> {
     match storage {
-        Storage::Database => Some("text pasted into SQL can become SQL".to_owned()),
+        Storage::Database => Some("text pasted into a query can run as SQL".to_owned()),
         _ => None,
     }
 }

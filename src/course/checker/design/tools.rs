@@ -28,7 +28,11 @@ pub fn mistakes(tools: &[Tool]) -> Vec<String> {
 
     let mut mistakes = Vec::new();
     for (names, mistake) in [
-        (unnamed, "the name says nothing. A model chooses by it, so name the tool after its job."),
+        (
+            unnamed,
+            "the name says nothing about the tool. A model chooses by the name, so name the tool \
+             after its job.",
+        ),
         (undescribed, "the model needs a `description` that says what the tool does."),
         (alike, "with the same `description`, a model cannot tell these apart."),
     ] {

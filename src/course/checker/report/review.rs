@@ -89,7 +89,8 @@ impl ReportReview {
         }
         if !self.unknown_scopes.is_empty() {
             let names = self.unknown_scopes.join(", ");
-            notes.push(format!("Note: scope unknown for {names}. The configs tell it."));
+            notes
+                .push(format!("Note: scope unknown for {names}. The config files show the scope."));
         }
         if !self.unknown_tools.is_empty() {
             let names = self.unknown_tools.join(", ");

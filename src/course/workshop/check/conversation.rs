@@ -125,8 +125,9 @@ impl<'a> Conversation<'a> {
             Some(revision) if revision.has().handshake => self.revision = revision,
             _ => {
                 let problem = format!(
-                    "`protocolVersion` is {answer}, which is no revision of MCP that has a \
-                     handshake. It names the protocol, not your server's own version."
+                    "`protocolVersion` is {answer}, which is not a revision of MCP with a \
+                     handshake. This field names the protocol's revision, not your server's own \
+                     version."
                 );
                 return Err(StageFailure::new(problem)
                     .expecting(format!("\"protocolVersion\":\"{REVISION}\"")));
@@ -201,7 +202,7 @@ impl<'a> Conversation<'a> {
             self.client().delay_pings();
             if self.exchange(id, &method, &params).await?.came_with_ping {
                 let seen = format!(
-                    "The reply to `{method}` came out only when the next reply pushed it out."
+                    "The reply to `{method}` arrived only when the next reply was written."
                 );
                 return Err(StageFailure::under(&UNFLUSHED_STDOUT, seen));
             }

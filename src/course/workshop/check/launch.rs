@@ -101,8 +101,8 @@ impl ProjectServer {
             && !Path::new(notes).is_absolute()
         {
             return Err(format!(
-                "`{NOTES_DIR}` is `{notes}`, which is no absolute path. No shell expands it, so \
-                 the notes would land wherever the host happens to start the server."
+                "`{NOTES_DIR}` is `{notes}`, which is not an absolute path. No shell expands it, \
+                 so the notes would land wherever the host happens to start the server."
             ));
         }
         let lacks_notes_dir = project.repair().is_none()

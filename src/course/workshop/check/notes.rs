@@ -127,7 +127,8 @@ fn how_it_differs(text: &str, added: &str) -> String {
     } else if text.trim().is_empty() {
         "`read_note` gives no text. Keep the note in `add_note`, and give it back here."
     } else if in_ascii != added && text.contains(&in_ascii) {
-        "The letters beyond ASCII come back changed. Read and write everything as UTF-8: stdin, stdout and files."
+        "Letters that are not ASCII come back changed. Read and write everything as UTF-8: stdin, \
+         stdout and files."
     } else if first_line != added && text.contains(first_line) {
         "The note's line breaks, or the lines after the first, do not come back as they were."
     } else if added.contains('"')

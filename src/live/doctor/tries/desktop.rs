@@ -53,7 +53,7 @@ impl DoctorRun<'_> {
                 results.cure = Some(Cure::new(&search, &given, &given, headline.to_owned()).await);
             }
             Attempt::Fails(symptoms) if guard::may_have_caused(&given, &symptoms.output) => {
-                let detail = "not known, since it may need a download, and a try makes none";
+                let detail = "not known, since it may need a download, and a try never downloads";
                 self.tell(STEP, CheckStatus::NotApplicable, detail);
             }
             Attempt::Fails(symptoms) => {

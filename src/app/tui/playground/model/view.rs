@@ -77,7 +77,7 @@ impl ModelScreen {
             ModelStep::Answer { call, words } => {
                 let mut body = outcome(call);
                 body.extend(news::log(&session.news));
-                let ask = "Answer the user. Left empty, the result is the answer.";
+                let ask = "Answer the user, or leave it empty to use the result.";
                 parts.extend([
                     caption("What the model gets back"),
                     Part::pane(Role::Main, format!("{call:p}"), body),
@@ -227,8 +227,10 @@ fn consent(form: &ArgumentForm) -> Vec<Part<'static>> {
     if let Ok(schema) = Schema::compile(&listed.definition["inputSchema"])
         && let Err(why) = schema.check(&arguments)
     {
-        let warning =
-            format!("They break the tool's schema: {why}. Allow it, to see what the server says.");
+        let warning = format!(
+            "The arguments break the tool's schema: {why}. Allow the call, to see what the server \
+             says."
+        );
         parts.push(Part::Note(NoteKind::Warning, vec![Line::plain(warning)]));
     }
     parts.extend([GAP, Part::Data(Data::Json(arguments))]);
@@ -243,8 +245,8 @@ fn outcome(flow: &Flow) -> Vec<Part<'_>> {
         EventKind::Consult { .. } => event.stage == Some(Stage::Decide),
         _ => false,
     });
-    let cancelled = "Nothing: you stopped waiting, and the request is cancelled. \
-                     The work may have been done all the same.";
+    let cancelled = "Nothing: you stopped waiting, and the request is cancelled. The work may \
+                     still have been done.";
     let mut parts = match last {
         Some(at) => vec![Part::Data(Data::Event(flow, at))],
         None => Part::prose(cancelled, Tone::Warn),

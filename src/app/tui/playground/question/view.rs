@@ -88,8 +88,8 @@ impl QuestionScreen {
             }
             QuestionKind::Roots => (
                 Vec::new(),
-                "Roots tell a server where to work, and confine nothing. \
-                 Some servers give their tools all that is in them.",
+                "Roots tell a server where to work, but do not keep it there. Some servers let \
+                 their tools use everything in these folders.",
             ),
         };
         parts.extend(Part::prose(note, Tone::Faint));

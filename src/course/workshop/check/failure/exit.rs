@@ -46,8 +46,8 @@ pub fn sentence<'a>(
             must go on reading lines until stdin is closed."
             .to_owned(),
         _ if status == Some(0) => format!(
-            "Your server ended without answering {sent}. See that \
-            it calls the function that reads stdin and answers."
+            "Your server ended without answering {sent}. Check that it calls the function that \
+             reads stdin and answers."
         ),
         Some("KeyError: 'id'") => {
             return Problem::under(
@@ -83,8 +83,8 @@ fn not_started(reason: &UnreachableReason, host_entry: Option<&CommandLine>) -> 
     }
     if program.starts_with('~') {
         return format!(
-            "There is no program `{program}`. No shell reads the entry, so in most hosts `~` is \
-             not your home folder: write the path in full."
+            "There is no program `{program}`. No shell reads the entry, so in most hosts `~` does \
+             not mean your home folder: write the path in full."
         );
     }
     if let Some((first, _)) = program.split_once(' ')
@@ -117,14 +117,14 @@ fn fails_in_a_host(entry: &CommandLine, cause: Option<&Finding>) -> Option<Probl
         && (*rule == WRONG_WORKING_DIRECTORY || file.starts_with('~'))
     {
         let seen = format!(
-            "`{file}` in `args` is no absolute path. A host starts the server from another \
+            "`{file}` in `args` is not an absolute path. A host starts the server from another \
              folder, and most hosts do not expand `~`."
         );
         return Some(Problem::under(&WRONG_WORKING_DIRECTORY, seen));
     }
     if *rule == MISSING_DEPENDENCY {
         let seen = format!(
-            "`{}` cannot find a package that your server needs. A host activates no virtual \
+            "`{}` cannot find a package that your server needs. A host does not activate a virtual \
              environment, so name the `python` inside `.venv` if you have one.",
             entry.program()
         );

@@ -75,14 +75,18 @@ fn what_is_wrong(method: &Method, result: &Value, flaw: &ShapeError) -> String {
         );
     }
     if result["error"].is_object() && result.get(&flaw.path).is_none() {
-        return "The error stands inside `result`. It takes the place of `result`, at the top of the reply.".to_owned();
+        return "The error is inside `result`. Put `error` at the top level of the reply, in place \
+                of `result`."
+            .to_owned();
     }
     if result["result"].is_object() {
         return "The result is wrapped twice, as `result` inside `result`. Wrap it once."
             .to_owned();
     }
     if *method == Method::ReadResource && result["isError"] == true {
-        return "This is a tool's way to fail. Resources have no `isError`: answer with a JSON-RPC `error`.".to_owned();
+        return "Only a tool reports a failure in this way. Resources have no `isError`: answer \
+                with a JSON-RPC `error`."
+            .to_owned();
     }
     if *method == Method::CallTool && flaw.path.ends_with("].text") {
         return format!(
@@ -100,10 +104,10 @@ fn what_is_wrong(method: &Method, result: &Value, flaw: &ShapeError) -> String {
     {
         let why = match (key, method) {
             ("content", Method::ReadResource) => {
-                " A tool's result has `content`, but a resource's has the plural."
+                " A tool's result has `content`, but a resource's result has `contents`."
             }
             ("contents", Method::CallTool) => {
-                " A resource's result has the plural, but a tool's does not."
+                " A resource's result has `contents`, but a tool's result has `content`."
             }
             _ => "",
         };

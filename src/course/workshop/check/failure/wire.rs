@@ -23,8 +23,8 @@ pub fn sentence(
             if matches!(text.trim(), "null" | "None" | "undefined") =>
         {
             Problem::from(format!(
-                "Your server printed `{}`, which is no message. When there is nothing to answer, \
-                 print nothing at all.",
+                "Your server printed `{}`, which is not a message. When there is nothing to \
+                 answer, print nothing at all.",
                 text.trim()
             ))
         }
@@ -45,7 +45,7 @@ pub fn sentence(
         ),
         ResponseError::Status(403) => Problem::from(format!(
             "{sent} was refused with HTTP 403, though it has no `Origin` header. Only browsers \
-             send one: refuse a foreign `Origin`, and let a request with none pass."
+             send one. Refuse another site's `Origin`, and accept a request that has none."
         )),
         ResponseError::Status(404) => Problem::from(format!(
             "{sent} was answered with HTTP 404. Your server must take POSTs at the path `/mcp`."
@@ -106,8 +106,8 @@ fn not_json_rpc(json: &Value, last: &LastExchange) -> Problem {
             Problem::under(&MISSING_ENVELOPE, "Your server printed a bare array on stdout.")
         }
         (Value::Object(fields), _) if fields.is_empty() => Problem::from(
-            "Your server printed `{}`, which is no message. In JavaScript, that is how a promise \
-             is encoded: `await` the reply before you send it.",
+            "Your server printed `{}`, which is not a message. In JavaScript, that is how a \
+             promise is encoded: `await` the reply before you send it.",
         ),
         (Value::String(_), _) => Problem::from(
             "The reply is one JSON string with the message inside it, so it was encoded twice. \
@@ -115,7 +115,7 @@ fn not_json_rpc(json: &Value, last: &LastExchange) -> Problem {
         ),
         _ if json.get("protocolVersion").is_some() => Problem::under(
             &MISSING_ENVELOPE,
-            "The fields of the result stand at the top of the reply.",
+            "The fields of the result are at the top level of the reply, and not inside `result`.",
         ),
         _ if !is_meant_as_reply => Problem::of(&STDOUT_POLLUTION),
         _ if json["jsonrpc"] != "2.0" => {
@@ -131,7 +131,7 @@ fn not_json_rpc(json: &Value, last: &LastExchange) -> Problem {
         ),
         (_, Some(Value::Array(_))) if let Some(field) = array_field => Problem::under(
             &BARE_RESULT,
-            format!("The result is a bare array, whose name is `{field}`."),
+            format!("The result is a bare array. The name for this array is `{field}`."),
         ),
         (_, Some(result)) => Problem::from(format!(
             "`result` is {}, but it must always be an object, even an empty one.",
@@ -184,7 +184,7 @@ fn skipped(last: &LastExchange) -> Problem {
                 .to_owned()
         }
         (_, Some(Method::Unknown(name))) => {
-            format!("`{name}` got no reply, where a client waits for the error -32601.")
+            format!("`{name}` got no reply. A client expects the error -32601 for it.")
         }
         (Some(RequestId::Text(_)), _) => {
             "A request whose id is a string got no reply, though others do.".to_owned()
@@ -204,8 +204,8 @@ fn silence(last: &LastExchange, events: &[Event], cause: Option<&Finding>) -> Pr
     let sent = last.described();
     if is_over_http(events) {
         return Problem::from(format!(
-            "The POST with {sent} got no whole response. Read only as many bytes of a request as \
-             its `Content-Length` says, and end each response."
+            "The POST with {sent} did not get a complete response. Read only as many bytes of a \
+             request as its `Content-Length` says, and end each response."
         ));
     }
     let after_timeout =
@@ -220,7 +220,8 @@ fn silence(last: &LastExchange, events: &[Event], cause: Option<&Finding>) -> Pr
     );
     match late_line {
         Some(wire) if wire.partial && wire.raw.ends_with("/n") => {
-            "The reply ends in `/n`, which is no line break. Write `\\n`, with a backslash.".into()
+            "The reply ends in `/n`, which is not a line break. Write `\\n`, with a backslash."
+                .into()
         }
         Some(wire) if wire.partial && was_unflushed => Problem::under(
             &UNFLUSHED_STDOUT,
@@ -233,8 +234,8 @@ fn silence(last: &LastExchange, events: &[Event], cause: Option<&Finding>) -> Pr
         )),
         Some(_) => Problem::under(
             &UNFLUSHED_STDOUT,
-            "Your output came only when the server ended. Either it sat in a buffer, or the \
-             server reads all of stdin where it should read one line at a time.",
+            "Your output came only when the server ended. Either it sat in a buffer, or the server \
+             reads all of stdin at once. It should read one line at a time.",
         ),
         None if has_replied_on_stderr(last, events) => Problem::from(
             "Your server wrote its reply to stderr, which is only its log. The client reads \
@@ -244,7 +245,7 @@ fn silence(last: &LastExchange, events: &[Event], cause: Option<&Finding>) -> Pr
             Problem::under(&NO_REPLY, format!("Your server got stuck, and never answered {sent}."))
         }
         None => Problem::from(format!(
-            "Your server sent no reply to {sent}. See that your code returns one, and writes it \
+            "Your server sent no reply to {sent}. Check that your code returns one, and writes it \
              to stdout."
         )),
     }

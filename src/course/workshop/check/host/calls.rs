@@ -109,12 +109,12 @@ fn compare(call: &PlannedCall, server: &str, params: &Value) -> Checked {
 
 fn check_consent(AwaitedCall { call, answer, .. }: &AwaitedCall) -> Checked {
     let (name, server) = (&call.tool.name, &call.tool.server);
-    let only_y = "Only `y` lets a call through. Any other line is a refusal.";
+    let only_y = "Only `y` allows a call. Any other line is a refusal.";
     match answer.as_deref() {
         _ if call.tool.is_allowed => Ok(()),
         Some("y") => Ok(()),
         None => Err(Mistake::new(
-            format!("`{name}` was called without the user's yes."),
+            format!("`{name}` was called without the user's permission."),
             format!(
                 "It is not in the `allow` of `{server}`. Before each such call, print a question \
                  and read a line. An earlier yes, another server's `allow` and the tool's own \

@@ -266,7 +266,7 @@ impl Round {
         {
             (
                 "Your host asks the user about a tool that is in `allow`.",
-                "Call such a tool at once. `allow` has the names that the server has for its tools.",
+                "Call such a tool at once. `allow` uses the server's own names for its tools.",
             )
         } else if self.earlier_ids.is_empty() {
             (
@@ -277,7 +277,8 @@ impl Round {
         } else {
             (
                 "The model asked for more calls in a later round, but no server got them.",
-                "Go round until a message has no `tool_calls`, even if it has some `content` too.",
+                "Repeat the loop until a message has no `tool_calls`, even if it has some \
+                 `content` too.",
             )
         };
         // A server's error that the host has not caught has that server's words in it.

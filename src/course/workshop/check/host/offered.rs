@@ -45,7 +45,7 @@ pub fn check_names(request: &Value) -> Checked {
             let mistake = Mistake::new(
                 format!("The model's API refuses the name `{}`.", sample(name)),
                 "A name has 1 to 64 characters: only letters, digits, `_` and `-`. Replace any \
-                 other, also in a server's own name for its tool.",
+                 other character, even if it is in the server's own name for the tool.",
             );
             return Err(mistake.got(tool));
         }
@@ -75,8 +75,8 @@ fn not_offered(request: &Value, tool: &PlannedTool, all: &[PlannedTool]) -> Mist
     let mistake = if has_twin && offered.len() + 1 == all.len() {
         Mistake::new(
             format!("Two servers have a tool `{}`, and the model got only one.", tool.name),
-            "One has taken the other's place. Give each a name of its own, for example with \
-                 its server's name in front.",
+            "One tool has replaced the other. Give each a name of its own, for example with its \
+             server's name in front.",
         )
     } else {
         Mistake::new(

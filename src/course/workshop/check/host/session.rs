@@ -334,7 +334,8 @@ impl Session {
         }
         Err(Mistake::new(
             format!("Your host has written more than {} MiB.", MAX_HEARD_BYTES / MIB),
-            "Look for a loop that never ends. At the end of its input, a read gives nothing at once.",
+            "Look for a loop that never ends. At the end of the input, a read does not wait: it \
+             returns at once, with nothing.",
         ))
     }
 

@@ -51,7 +51,7 @@ impl Handshake {
             }
             _ if *method == Method::Initialize => Err(Mistake::new(
                 "The server got `initialize` a second time.",
-                "Shake hands once, when you start the server, and keep that connection.",
+                "Do the handshake once, when you start the server, and keep that connection.",
             )),
             _ if meta::version(request.params()).is_some() => Ok(Self::NotNeeded),
             Self::NotBegun if *method == Method::Discover => Ok(self),
@@ -102,7 +102,8 @@ pub fn nothing_sent(stack: &str) -> Mistake {
     Mistake::new(
         "The server was started, but nothing has reached its stdin.",
         "Either `initialize` is written and not flushed, or your host does not get as far as \
-         writing it. A server says nothing first, so a read before that waits for ever.",
+         writing it. A server never sends the first message, so a read before `initialize` waits \
+         for ever.",
     )
     .expecting(INITIALIZE)
 }
@@ -154,7 +155,7 @@ fn not_a_message(reason: &Malformed, json: &Value, line: &str) -> Mistake {
             "The message was turned into JSON twice. Do that only once.",
         ),
         Malformed::NotJsonRpc(rule) => {
-            let seen = format!("The server got JSON that is no JSON-RPC message: {rule}.");
+            let seen = format!("The server got JSON that is not a JSON-RPC message: {rule}.");
             return Mistake::new(seen, "");
         }
         _ if line == "{" => (
@@ -171,7 +172,7 @@ fn not_a_message(reason: &Malformed, json: &Value, line: &str) -> Mistake {
         ),
         _ if line.starts_with('/') => (
             "The server got the user's own line, because it shares your host's stdin.",
-            "Give it pipes of its own for stdin and stdout.",
+            "Give the server its own pipes for stdin and stdout.",
         ),
         _ if line.contains("}{") => {
             ("Two messages came on one line.", "End each message with a line feed, `\\n`.")

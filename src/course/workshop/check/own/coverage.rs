@@ -32,7 +32,7 @@ pub fn check(tools: &[Value], calls: &[ToolCall<'_>]) -> Result<(), String> {
     if !untested.is_empty() {
         return Err(format!(
             "No test shows {} at work. Each tool needs a step that calls it, and gets a result \
-             that is no error.",
+             that is not an error.",
             quoted(&untested)
         ));
     }

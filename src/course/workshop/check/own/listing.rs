@@ -79,7 +79,7 @@ fn unclear_wording(tool: &Value, seen: &mut SeenDescriptions) -> Option<String> 
     if descriptions::is_too_short(description) || is_vague(description) {
         return Some(format!(
             "`{name}` is described as \"{}\", which is too little to choose by. Say in a whole \
-             sentence what it does, and to what.",
+             sentence what it does, and which data it works on.",
             sample(description)
         ));
     }

@@ -237,7 +237,8 @@ async fn head_of(
     else {
         server.last.got = Some("nothing".to_owned());
         return Err(StageFailure::new(
-            "This request got no HTTP response. Every request needs one, if only a status.",
+            "This request got no HTTP response. Every request needs one, even if it is only a \
+             status.",
         ));
     };
     server.last.got = Some(format!("HTTP {}", response.head.status.unwrap_or_default()));

@@ -67,7 +67,7 @@ async fn ping(server: &mut Conversation<'_>, id: RequestId) -> Checked {
     let problem = if result.get("protocolVersion").is_some() {
         "Your server answers `ping` as if it were `initialize`. Choose the reply by the request's `method`."
     } else {
-        "`ping` must get an empty result. The reply itself is the sign of life."
+        "`ping` must get an empty result. The reply alone shows that the server is running."
     };
     Err(StageFailure::new(problem).expecting("\"result\":{}"))
 }
@@ -77,7 +77,8 @@ async fn unknown_method(server: &mut Conversation<'_>, id: RequestId) -> Checked
     let problem = match server.ask_with_id(id, method.clone(), Value::Null).await?.outcome() {
         Err(error) => {
             let remark = format!(
-                "An unknown method gets the code {} from you. JSON-RPC has -32601 for it.",
+                "An unknown method gets the code {} from you. In JSON-RPC, the code for that is \
+                 -32601.",
                 error.code
             );
             if error.code != code::METHOD_NOT_FOUND {
@@ -86,8 +87,8 @@ async fn unknown_method(server: &mut Conversation<'_>, id: RequestId) -> Checked
             return Ok(());
         }
         Ok(result) if result.get("error").is_some() => Problem::from(
-            "The error stands inside `result`. It takes the place of `result`, at the top of the \
-             reply.",
+            "The error is inside `result`. Put `error` at the top level of the reply, in place of \
+             `result`.",
         ),
         Ok(_) => Problem::under(
             &UNKNOWN_METHOD_ACCEPTED,

@@ -61,7 +61,7 @@ pub async fn resources(server: &mut Conversation<'_>) -> Checked {
     server.call(DELETE, json!({ "title": deleted.title })).await?;
     if read_all(server).await?.contains(&deleted.title) {
         let problem = format!(
-            "`{ALL_NOTES}` still names `{}`, which was deleted. Build its text anew at each read.",
+            "`{ALL_NOTES}` still names `{}`, which was deleted. Build its text again at each read.",
             deleted.title
         );
         return Err(
@@ -119,7 +119,8 @@ async fn read_all(server: &mut Conversation<'_>) -> Checked<String> {
 
 fn not_named(title: &str) -> StageFailure {
     let problem = format!(
-        "`{ALL_NOTES}` does not name `{title}`, which has been added. Build its text from the notes, anew at each read."
+        "`{ALL_NOTES}` does not name `{title}`, which has been added. Build its text from the \
+         notes, again at each read."
     );
     StageFailure::new(problem).expecting(format!("a text that names {title}"))
 }
@@ -138,7 +139,8 @@ async fn unknown_resource(server: &mut Conversation<'_>, uri: &str) -> Checked {
         Err(error) => {
             if ![code::RESOURCE_NOT_FOUND, code::INVALID_PARAMS].contains(&error.code) {
                 server.remark(format!(
-                    "An unknown URI gets the code {} from you. This revision has -32002 for it.",
+                    "An unknown URI gets the code {} from you. In this revision, the code for that \
+                     is -32002.",
                     error.code
                 ));
             }

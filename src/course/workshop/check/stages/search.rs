@@ -86,8 +86,8 @@ async fn expect_matches(
     } else if let Some(note) = notes.iter().filter(is_named).find(|note| !note.text.contains(query))
     {
         format!(
-            "The search names `{}`, whose text does not hold `{query}`. Look only in the text, \
-             and take the query letter for letter, not as a pattern.",
+            "The search names `{}`, whose text does not hold `{query}`. Look only in the text, and \
+             match the query as plain text, not as a pattern.",
             note.title
         )
     } else if let Some(note) = deleted.iter().find(is_named) {

@@ -117,10 +117,11 @@ async fn unknown_revision(server: &mut Conversation<'_>, method: Method) -> Chec
     let problem = match server.ask(method, params).await?.outcome() {
         Ok(_) => format!(
             "A request in the revision {future}, which your server cannot know, got a result. \
-             There is no counter-offer any more: refuse it."
+             Without a handshake, a server cannot offer another revision, so refuse the request."
         ),
         Err(error) if error.code != code::UNSUPPORTED_VERSION => format!(
-            "An unknown revision got the code {}. A client knows it from other errors by -32022.",
+            "An unknown revision got the code {}. Send -32022, so that a client can tell this \
+             error from others.",
             error.code
         ),
         Err(error) if !protocol::items(&error.data["supported"]).contains(&to_json(STATELESS)) => {

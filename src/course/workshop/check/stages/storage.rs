@@ -27,7 +27,8 @@ pub async fn persist(server: &mut Conversation<'_>) -> Checked {
         let why = if has_files {
             "It wrote files into `NOTES_DIR`, but does not find the note there again."
         } else {
-            "It wrote nothing into `NOTES_DIR`, and what is only in memory ends with the process."
+            "It wrote nothing into `NOTES_DIR`, and what is only in memory is lost when the \
+             process ends."
         };
         let problem = format!(
             "A note that was added is gone after your server is killed and started again. {why} \
@@ -60,13 +61,14 @@ pub async fn persist(server: &mut Conversation<'_>) -> Checked {
     }
     // A repair may be fixed by keeping the notes anywhere.
     if !has_files && server.server.host_entry().is_none() {
-        let problem = "The notes last, but your server wrote nothing into `NOTES_DIR`. Take the \
-                       folder from that environment variable, so that a host can choose it.";
+        let problem = "The notes survive a restart, but your server wrote nothing into \
+                       `NOTES_DIR`. Take the folder from that environment variable, so that a host \
+                       can choose it.";
         return Err(StageFailure::new(problem).expecting("at least one file in NOTES_DIR"));
     }
     if !has_files {
-        let remark = "The notes last, but not in `NOTES_DIR`. So the notes of these checks are \
-                      left wherever you keep yours.";
+        let remark = "The notes survive a restart, but they are not in `NOTES_DIR`. So the notes \
+                      that these checks add stay in the place where you keep your own.";
         server.remark(remark.to_owned());
     }
     Ok(())

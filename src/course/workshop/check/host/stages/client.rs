@@ -47,7 +47,7 @@ pub async fn call_each_tool(session: &mut Session, naming: ToolNaming) -> Checke
     if is_about_ids && session.connections.values().any(|connection| connection.has_reused_id) {
         session.remarks.push(
             "Your host used one `id` for several requests. Give each a new one, or a late reply \
-             will be taken for that of the next request."
+             will look like the reply to the next request."
                 .to_owned(),
         );
     }
@@ -80,7 +80,8 @@ fn not_printed(session: &Session, call: &PlannedCall) -> Mistake {
             "Print the `text` of each block itself.",
         ),
         Behaviour::MixesBlocks => (
-            "The result had an image between two texts, and not both texts were printed.",
+            "The result had an image between two texts, and at least one of the texts was not \
+             printed.",
             "Only a block whose `type` is `text` has a `text`. Skip the others.",
         ),
         _ if printed.contains(&texts[0]) => (
