@@ -201,7 +201,7 @@ fn a_link_to_a_fork_is_validated_and_printed_as_a_command() {
 fn a_lesson_is_printed_in_a_pipe_with_a_command_for_each_button() {
     let home = Home::new();
     let (status, text, _) = home.run(&["lesson", "Debugging"], "");
-    assert!(status == 0 && text.contains("Do not blame the messenger"), "{text}");
+    assert!(status == 0 && text.contains("Which side is at fault?"), "{text}");
     assert!(text.contains("mcplings exercise lab-failed") && !text.contains("+++"), "{text}");
     let (status, _, err) = home.run(&["lesson", "debuging"], "");
     assert!(status == 2 && err.contains("debugging"), "{err}");

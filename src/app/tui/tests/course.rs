@@ -281,9 +281,9 @@ fn who_acts_is_not_asked_once_it_is_known() {
 #[test]
 fn search_finds_a_term_a_page_and_a_flow() {
     let mut user = User::at_home();
-    user.press("/").paste("READONLYHINT").sees("Annotation").sees("enforces nothing");
-    user.press("Esc /").paste("blame the messenger").press("Enter").sees("Debugging a server");
-    user.sees("Do not blame the messenger");
+    user.press("/").paste("READONLYHINT").sees("Annotation").sees("own claim");
+    user.press("Esc /").paste("which side is at fault").press("Enter").sees("Debugging a server");
+    user.sees("Which side is at fault?");
     user.press("/").paste("stateful-server").press("Enter").sees("step 1 of");
     user.press("/").paste("zzzz").sees("Nothing matches");
 }

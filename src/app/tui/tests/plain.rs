@@ -175,7 +175,7 @@ fn the_mini_project_goes_from_a_paste_to_a_report_that_passes() {
 fn a_search_lists_what_it_finds_before_anything_opens() {
     let mut user = User::at_home().listening("");
     user.says("search").says("zzzz").hears("Nothing matches");
-    user.says("blame the messenger").hears("1. Do not blame the messenger");
+    user.says("which side is at fault").hears("1. Which side is at fault?");
     user.says(":1").hears("Lesson 14");
 }
 
