@@ -238,7 +238,7 @@ impl RequestTask {
         let name = self.server.get_ref();
         self.catalog
             .find(name)
-            .map_err(|advice| anyhow!("`{name}` is no teaching server; {advice}"))
+            .map_err(|advice| anyhow!("`{name}` is not a teaching server; {advice}"))
     }
 }
 

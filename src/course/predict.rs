@@ -111,7 +111,7 @@ pub fn who_acts(flow: &Flow, at: usize) -> Vec<Choice> {
             "the choice has to be written as JSON-RPC and sent, which is a client's job"
         }
         Some(Stage::Run) => "a request has arrived, and the server has work to do",
-        Some(Stage::Reply) => "the server owes a response",
+        Some(Stage::Reply) => "the server still has to respond",
         Some(Stage::Deliver) => "the client has to tell the host how the request ended",
         _ => "no more results will come for the model, so the host answers",
     };

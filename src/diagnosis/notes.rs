@@ -57,7 +57,7 @@ const NOTES: &[(Option<Method>, &str, &str)] = &[
     (Some(Method::Progress), "params.progress", "must rise each time"),
     (Some(Method::Progress), "params.total", "may be left out"),
     (Some(Method::SetLogLevel), "params.level", "this level and above"),
-    (Some(Method::Log), "params.level", "one of syslog's eight"),
+    (Some(Method::Log), "params.level", "one of eight levels"),
     (Some(Method::Log), "params.data", "any JSON; never a secret"),
     (Some(Method::ListTools), "result.tools[].icons", "for the host to show"),
     (Some(Method::ListTools), "result.tools[].execution", "may run as a task"),
@@ -69,7 +69,7 @@ const NOTES: &[(Option<Method>, &str, &str)] = &[
     (None, "result.pollIntervalMs", "ms between two polls"),
     (None, "params.taskId", "from the call's result"),
     (Some(Method::CallTool), "result.taskId", "the handle"),
-    (Some(Method::GetTask), "result.status", "where the task stands"),
+    (Some(Method::GetTask), "result.status", "the task's status"),
     (Some(Method::GetTask), "result.result", "what the tool gave"),
     (Some(Method::TaskResult), "result.content", "what the tool gave"),
     (

@@ -76,7 +76,7 @@ impl CellStatus {
             Self::FirstTry => ("first", "★", "first try"),
             Self::AfterTries => ("later", "✓", "after a miss or a hint"),
             Self::AfterSolution => ("shown", "S", "after the solution"),
-            Self::Unchecked => ("word", "○", "done, by the file's word"),
+            Self::Unchecked => ("word", "○", "done, as the file says"),
             Self::Tested => ("first", "T", "passes your run of the tests"),
             Self::InPart => ("shown", "◐", "passes some of the tests"),
             Self::Stuck => ("stuck", "!", "begun, not passed"),

@@ -122,7 +122,7 @@ fn broken(id: i64) -> Vec<Template> {
             "Valid JSON-RPC, with a method that does not exist.",
             request(id, Method::from("tools/dance"), Value::Null),
         ),
-        Template { group, title: "not JSON".to_owned(), about: "A comma too many.", text },
+        Template { group, title: "not JSON".to_owned(), about: "One comma too many.", text },
     ]
 }
 

@@ -219,7 +219,7 @@ fn unknown_outcome(source: &Source) -> Option<Error> {
         if let Some(word) = expect.get_ref().as_str()
             && ExpectedOutcome::deserialize(expect.get_ref()).is_err()
         {
-            let message = format!("`{word}` is no outcome; `expect` is {OUTCOMES}");
+            let message = format!("`{word}` is not an outcome; `expect` is {OUTCOMES}");
             return Some(source.error(expect.span(), &message));
         }
     }

@@ -107,7 +107,7 @@ fn tokens(
     if *response.token_type() != BasicTokenType::Bearer
         || !is_valid_header("Authorization", &access)
     {
-        return refusal("what it gives is no bearer token");
+        return refusal("what it gives is not a bearer token");
     }
     Ok(Tokens { access, refresh: response.refresh_token().map(|token| token.secret().clone()) })
 }

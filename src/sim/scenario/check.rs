@@ -47,7 +47,7 @@ impl Scenario {
         let name = server.kind.as_ref().unwrap_or(&server.name);
         let kind = self.catalog.find(name.get_ref()).map_err(|advice| {
             let no_kind = if server.kind.is_none() { ", and has no `kind`" } else { "" };
-            self.error_at(name, &format!("`{name}` is no teaching server{no_kind}; {advice}"))
+            self.error_at(name, &format!("`{name}` is not a teaching server{no_kind}; {advice}"))
         })?;
         for fault in &server.faults {
             if let Some(needed) = fault.kind.needs()

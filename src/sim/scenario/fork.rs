@@ -88,10 +88,12 @@ impl AimedChange {
             Change::Lost => "The client sends the request, but it goes missing on the way.",
             Change::LostReply => "The server sends its reply, but it goes missing on the way.",
             Change::Http => {
-                "The server runs on its own, at a URL, and is no child process. This holds for the whole run."
+                "The server runs on its own, at a URL, and is not a child process. This applies to \
+                 the whole run."
             }
             Change::Unguarded => {
-                "The server runs without the guards that protect its data. This holds for the whole run."
+                "The server runs without the guards that protect its data. This applies to the \
+                 whole run."
             }
         }
     }

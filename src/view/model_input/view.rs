@@ -17,8 +17,8 @@ const MAX_ITEMS: usize = 100;
 /// The columns for the speaker's name, before each item of the conversation.
 const SPEAKER_COLUMNS: usize = 10;
 
-const INTRODUCTION: &str = "The model never talks to a server. It reads what is below, and writes words \
-                       or a tool call. The host gives it all of this anew each time.";
+const INTRODUCTION: &str = "The model never talks to a server. It reads what is below, and writes \
+                            words or a tool call. The host gives it all of this again each time.";
 const SIMPLIFIED: &str = "Only what the trace holds is here. A real host may cut results, leave \
                           out instructions, or load tools on demand.";
 const RECORDED: &str = "A recording has only the wire: not the user's or the model's words, the \

@@ -100,7 +100,7 @@ impl FlowAddress {
 }
 
 fn number<N: FromStr>(text: &str) -> Result<N> {
-    text.parse().ok().with_context(|| format!("`{text}` is no number"))
+    text.parse().ok().with_context(|| format!("`{text}` is not a number"))
 }
 
 fn decode(text: &str) -> String {

@@ -31,7 +31,7 @@ fn a_link_opens_its_page_or_step_above_the_first_screen() {
 fn a_wrong_link_says_what_is_wrong() {
     let mut user = User::at_home();
     user.follow("lesson/json-rcp").sees("json-rpc").sees("[Route]");
-    user.follow("play/lifecycle/x").sees("`x` is no number");
+    user.follow("play/lifecycle/x").sees("`x` is not a number");
     user.follow("play/lifecycle?fast").sees("`fast`");
     user.follow("elsewhere").sees("leads to no page");
 }

@@ -115,7 +115,7 @@ impl JobEnd {
         match self {
             Self::Done => None,
             Self::Stuck => Some(
-                "Your code was still at work on one line after 10 seconds, so it was stopped. Look \
+                "Your code was still working on one line after 10 seconds, so it was stopped. Look \
                  for a huge number or range, or for something that waits for ever."
                     .to_owned(),
             ),

@@ -134,17 +134,17 @@ impl ComparedCall<'_> {
         let has_change = |change| self.scenario.has_change(&self.now.server, change);
         let has_discard = self.events().iter().any(|e| matches!(e.kind, EventKind::Discard { .. }));
         if self.has(&Change::StrayPrint) && has_discard {
-            "This client skips a line that is no message. Another client may end the connection."
+            "This client skips a line that is not a message. Another client may end the connection."
         } else if self.is_edited() {
             "So the caller cannot tell that a request was edited."
         } else if self.has(&Change::Arguments(().into())) {
             "The arguments are the same as they were there."
         } else if has_change(&Change::Unguarded) {
-            "This result does not show whether the guards are on. Other arguments may."
+            "This result does not show whether the guards are on. Other arguments may show it."
         } else if has_change(&Change::Http) {
             "The transport changes how messages travel, and not what they mean."
         } else {
-            "The caller cannot tell the two runs apart by it."
+            "From this, the caller cannot tell the two runs apart."
         }
     }
 
@@ -239,13 +239,14 @@ impl ComparedCall<'_> {
         let (title, words) = match (call.route, call.outcome, timeout) {
             (Route::Page, ..) => (
                 "nothing",
-                "A web page made this call, behind the host's back. The chat shows no sign of it."
+                "A web page made this call, and the host does not know of it. The chat shows no \
+                 sign of it."
                     .to_owned(),
             ),
             (Route::Refused, ..) => (
                 "a question",
-                "A real user would see the host ask for consent. After their no, the chat goes on without \
-                 that call."
+                "A real user would see the host ask for consent. After they refuse, the chat goes \
+                 on without that call."
                     .to_owned(),
             ),
             (Route::Skipped | Route::NoTool, ..) => (
@@ -274,8 +275,8 @@ impl ComparedCall<'_> {
             ),
             (_, Outcome::Ok, _) => (
                 "a call that worked",
-                "A real user would see that this call worked. Success does not say that it was the right \
-                 call to make."
+                "A real user would see that this call worked. That does not mean that it was the \
+                 right call to make."
                     .to_owned(),
             ),
             _ => (
@@ -310,7 +311,7 @@ fn side_effects(told: &[ComparedCall<'_>], fork: &Trace, original: &Trace) -> Op
     } else if (now.route, now.outcome) != (before.route, before.outcome) {
         format!("In the original, a request for `{name}` {}. Here it {}.", fate(before), fate(now))
     } else if now.asks_the_same(before) {
-        format!("A request for `{name}` was the same as before, but something else came of it.")
+        format!("A request for `{name}` was the same as before, but it ended in another way.")
     } else {
         format!("A request for `{name}` had other arguments, made from the new result.")
     };
@@ -334,9 +335,14 @@ fn finding(fork: &Trace, original: &Trace) -> Event {
     let new: Vec<&Finding> = now.iter().filter(is_new).collect();
     let Some(first) = new.first().copied().or(now.first()) else {
         let words = match before.first() {
-            Some(old) => format!("No rule of the diagnosis fires. The original raised `{}`.", old.rule.id),
-            None => "No rule of the diagnosis fires. The rules do not judge whether a call was a good idea."
-                .to_owned(),
+            Some(old) => {
+                format!("No rule of the diagnosis applies. The original raised `{}`.", old.rule.id)
+            }
+            None => {
+                "No rule of the diagnosis applies. The rules do not judge whether a call was a \
+                 good idea."
+                    .to_owned()
+            }
         };
         return caption("Finding: none".to_owned(), &words);
     };

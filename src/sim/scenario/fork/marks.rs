@@ -91,7 +91,8 @@ fn lost_message(
                 matches!(event.kind, EventKind::Timeout { .. } | EventKind::Deliver { .. })
             })?,
             "its reply is lost",
-            "The reply goes missing. The server does not know that, because MCP has no receipt for a reply.",
+            "The reply goes missing. The server does not know that, because a client never \
+             confirms a reply.",
         ),
         _ => return None,
     };

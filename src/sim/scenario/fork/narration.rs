@@ -179,8 +179,8 @@ impl CallStep<'_> {
                 )
             }
             EventKind::Run(_) => format!(
-                "{server} works on the request, with ordinary code that is no part of MCP. You can see this \
-                 step, but the caller knows only what the server tells it."
+                "{server} works on the request, with ordinary code that is not part of MCP. You \
+                 can see this step, but the caller knows only what the server tells it."
             ),
             EventKind::Stderr { .. } if self.has(&Change::Crash) => format!(
                 "{server} writes to stderr as it fails. That is its log and not the wire, so the model \
@@ -288,12 +288,13 @@ impl CallStep<'_> {
             }
             Role::Request { .. } if self.event.stage != Some(Stage::Send) => return None,
             Role::Request { .. } if self.has_sent() && self.scenario.edits(self.call) => {
-                "The client has no result yet, so it sends a new request. This one is its own, with no edit."
+                "The client has no result yet, so it sends a new request. This request is not \
+                 edited."
                     .to_owned()
             }
             Role::Request { .. } if self.earlier.iter().any(is_http_refusal) => {
-                "The server turned the first request away in HTTP, before any work. So it is safe to send it \
-                 again."
+                "The server refused the first request in HTTP, before any work. So it is safe to \
+                 send it again."
                     .to_owned()
             }
             Role::Request { .. } if self.has_sent() => {
@@ -365,7 +366,8 @@ impl CallStep<'_> {
                  server again by itself."
             ),
             Outcome::Broken if self.is_turned_away() => {
-                "The server turned the request away in HTTP, so the client has no MCP reply for the host."
+                "The server refused the request in HTTP, so the client has no MCP reply for the \
+                 host."
                     .to_owned()
             }
             Outcome::Broken if self.call.primitive == Primitive::Tool => format!(
