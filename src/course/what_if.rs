@@ -59,8 +59,8 @@ pub fn apply(scenario: &Scenario, flow: &Flow, what_if: &WhatIf) -> Result<Scena
         let advice = where_changes_apply(scenario, flow);
         bail!("`{name}` cannot apply at step {step}, and nor can any other change; {advice}");
     };
-    if offered.iter().all(|offer| offer.change.name() != name) {
-        let usages: Vec<&str> = offered.iter().map(|offer| offer.change.usage()).collect();
+    if offered.iter().all(|offer| offer.change.kind() != change.kind()) {
+        let usages: Vec<&str> = offered.iter().map(|offer| offer.change.kind().usage()).collect();
         bail!("`{name}` cannot apply at step {step}; these can: {}", usages.join(", "));
     }
     Ok(scenario.with_change(moment.aim(change)?))
@@ -106,7 +106,7 @@ fn where_changes_apply(scenario: &Scenario, flow: &Flow) -> String {
         names.push(if from == to { from.to_string() } else { format!("{from} to {to}") });
     }
     let usages: Vec<&str> =
-        offers(scenario, flow, first).iter().map(|offer| offer.change.usage()).collect();
+        offers(scenario, flow, first).iter().map(|offer| offer.change.kind().usage()).collect();
     format!(
         "changes apply at the steps of a call ({}), and at step {first} these can: {}",
         names.join(", "),

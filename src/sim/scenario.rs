@@ -26,7 +26,7 @@ use crate::mcp::protocol::Revision;
 use crate::mcp::trace::Trace;
 use crate::sim::demo::ServerCatalog;
 pub use caller_fault::{ClientFault, HostFault};
-pub use fork::{AimedChange, Change};
+pub use fork::{AimedChange, Change, ChangeKind};
 use format::Script;
 pub use run::Run;
 pub use server_config::ServerConfig;

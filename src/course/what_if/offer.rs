@@ -7,7 +7,7 @@ use crate::diagnosis::flow::Flow;
 use crate::mcp::protocol::Primitive;
 use crate::mcp::trace::{CallRecord, Event, EventKind, Route, Side, Stage, Transport};
 use crate::sim::scenario::format::ServerEntry;
-use crate::sim::scenario::{AimedChange, Change, Scenario};
+use crate::sim::scenario::{AimedChange, Change, ChangeKind, Scenario};
 
 /// One thing that can happen instead.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub struct Offer {
 pub fn offers(scenario: &Scenario, flow: &Flow, step: usize) -> Vec<Offer> {
     let Some(moment) = Moment::at(scenario, flow, step) else { return Vec::new() };
     let mut offers = Vec::new();
-    for kind in Change::KINDS {
+    for kind in ChangeKind::ALL {
         if let Some(change) = moment.offered(kind)
             && let Ok(aimed) = moment.aim(&change)
         {
@@ -94,7 +94,7 @@ impl<'a> Moment<'a> {
     }
 
     /// The change of this kind, with a value to begin with, if it can apply here.
-    fn offered(&self, kind: Change) -> Option<Change> {
+    fn offered(&self, kind: ChangeKind) -> Option<Change> {
         let call = self.call;
         let by_host = call.route == Route::Client;
         let is_tool = call.primitive == Primitive::Tool;
@@ -104,24 +104,25 @@ impl<'a> Moment<'a> {
         let is_heard = request.is_some() && call.server_heard;
         let is_answered = is_heard && self.is_answered();
         let can_apply = match kind {
-            Change::Arguments(_) if by_host && call.primitive != Primitive::Resource => {
+            ChangeKind::Arguments if by_host && call.primitive != Primitive::Resource => {
                 return Some(Change::Arguments(call.arguments.clone()));
             }
-            Change::Tool(_) if by_host && is_tool => {
+            ChangeKind::Tool if by_host && is_tool => {
                 let (_, name) = call.other_tools.first()?;
                 return Some(Change::Tool(format!("{name} {}", call.arguments)));
             }
-            Change::Edit(_) => return Some(Change::Edit(request?.raw.clone())),
-            Change::Arguments(_) | Change::Tool(_) => false,
-            Change::Refuse => by_host && is_tool,
-            Change::Crash => is_stdio && is_heard && (is_answered || !self.crashes_by_itself()),
-            Change::StrayPrint => is_stdio && is_answered && !self.has_here(&Change::Crash),
-            Change::Late | Change::WrongId | Change::LostReply => is_answered,
-            Change::Lost => request.is_some() && !self.is_handled_on_the_way(),
-            Change::Http => is_stdio && call.route != Route::NoTool && self.can_use_http(),
-            Change::Unguarded => call.guarded && call.route != Route::NoTool,
+            ChangeKind::Edit => return Some(Change::Edit(request?.raw.clone())),
+            ChangeKind::Arguments | ChangeKind::Tool => false,
+            ChangeKind::Refuse => by_host && is_tool,
+            ChangeKind::Crash => is_stdio && is_heard && (is_answered || !self.crashes_by_itself()),
+            ChangeKind::StrayPrint => is_stdio && is_answered && !self.has_here(&Change::Crash),
+            ChangeKind::Late | ChangeKind::WrongId | ChangeKind::LostReply => is_answered,
+            ChangeKind::Lost => request.is_some() && !self.is_handled_on_the_way(),
+            ChangeKind::Http => is_stdio && call.route != Route::NoTool && self.can_use_http(),
+            ChangeKind::Unguarded => call.guarded && call.route != Route::NoTool,
         };
-        if can_apply && !self.has_here(&kind) { Some(kind) } else { None }
+        let change = kind.without_value()?;
+        if can_apply && !self.has_here(&change) { Some(change) } else { None }
     }
 
     fn events(&self) -> &[Event] {

@@ -15,7 +15,7 @@ pub(super) mod watch;
 use super::Scenario;
 use crate::mcp::protocol::Primitive;
 use crate::mcp::trace::{CallRecord, Stage, Trace};
-pub use change::Change;
+pub use change::{Change, ChangeKind};
 
 /// A change, and where in the script it applies.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,8 +114,8 @@ impl Scenario {
     }
 
     /// Whether a change of this kind, with any value, is aimed at the call.
-    fn has_kind(&self, call: &CallRecord, kind: &Change) -> bool {
-        self.changes_at(call.step).any(|aimed| aimed.change.name() == kind.name())
+    fn has_kind(&self, call: &CallRecord, kind: ChangeKind) -> bool {
+        self.changes_at(call.step).any(|aimed| aimed.change.kind() == kind)
     }
 
     /// Whether other text is sent in place of this call's request.

@@ -32,13 +32,30 @@ pub enum Change {
     Unguarded,
 }
 
-impl Change {
-    /// One change of each kind, in the order of a menu. Those that take a value have an empty one.
-    pub const KINDS: [Self; 12] = [
+/// A [`Change`] without its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Refuse,
+    Arguments,
+    Tool,
+    Edit,
+    Crash,
+    Late,
+    StrayPrint,
+    WrongId,
+    Lost,
+    LostReply,
+    Http,
+    Unguarded,
+}
+
+impl ChangeKind {
+    /// In the order of a menu.
+    pub const ALL: [Self; 12] = [
         Self::Refuse,
-        Self::Arguments(Value::Null),
-        Self::Tool(String::new()),
-        Self::Edit(String::new()),
+        Self::Arguments,
+        Self::Tool,
+        Self::Edit,
         Self::Crash,
         Self::Late,
         Self::StrayPrint,
@@ -49,12 +66,12 @@ impl Change {
         Self::Unguarded,
     ];
 
-    pub fn name(&self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Refuse => "refuse",
-            Self::Arguments(_) => "arguments",
-            Self::Tool(_) => "tool",
-            Self::Edit(_) => "edit",
+            Self::Arguments => "arguments",
+            Self::Tool => "tool",
+            Self::Edit => "edit",
             Self::Crash => "crash",
             Self::Late => "late",
             Self::StrayPrint => "stray-print",
@@ -67,13 +84,52 @@ impl Change {
     }
 
     /// Its name, with a word in place of the value if it takes one.
-    pub fn usage(&self) -> &'static str {
+    pub fn usage(self) -> &'static str {
         match self {
-            Self::Arguments(_) => "arguments=JSON",
-            Self::Tool(_) => "tool=NAME",
-            Self::Edit(_) => "edit=TEXT",
+            Self::Arguments => "arguments=JSON",
+            Self::Tool => "tool=NAME",
+            Self::Edit => "edit=TEXT",
             other => other.name(),
         }
+    }
+
+    /// The change of this kind, unless it needs a value.
+    pub fn without_value(self) -> Option<Change> {
+        match self {
+            Self::Arguments | Self::Tool | Self::Edit => None,
+            Self::Refuse => Some(Change::Refuse),
+            Self::Crash => Some(Change::Crash),
+            Self::Late => Some(Change::Late),
+            Self::StrayPrint => Some(Change::StrayPrint),
+            Self::WrongId => Some(Change::WrongId),
+            Self::Lost => Some(Change::Lost),
+            Self::LostReply => Some(Change::LostReply),
+            Self::Http => Some(Change::Http),
+            Self::Unguarded => Some(Change::Unguarded),
+        }
+    }
+}
+
+impl Change {
+    pub fn kind(&self) -> ChangeKind {
+        match self {
+            Self::Refuse => ChangeKind::Refuse,
+            Self::Arguments(_) => ChangeKind::Arguments,
+            Self::Tool(_) => ChangeKind::Tool,
+            Self::Edit(_) => ChangeKind::Edit,
+            Self::Crash => ChangeKind::Crash,
+            Self::Late => ChangeKind::Late,
+            Self::StrayPrint => ChangeKind::StrayPrint,
+            Self::WrongId => ChangeKind::WrongId,
+            Self::Lost => ChangeKind::Lost,
+            Self::LostReply => ChangeKind::LostReply,
+            Self::Http => ChangeKind::Http,
+            Self::Unguarded => ChangeKind::Unguarded,
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.kind().name()
     }
 
     /// Fails if its value cannot be used.
@@ -168,23 +224,23 @@ impl FromStr for Change {
             None => (text, None),
         };
         let name = name.trim().to_lowercase();
-        let Some(kind) = Self::KINDS.into_iter().find(|kind| kind.name() == name) else {
-            let all = Self::KINDS.map(|kind| kind.usage()).join(", ");
-            let guess = match near_miss(&name, Self::KINDS.map(|kind| kind.name())) {
+        let Some(kind) = ChangeKind::ALL.into_iter().find(|kind| kind.name() == name) else {
+            let all = ChangeKind::ALL.map(ChangeKind::usage).join(", ");
+            let guess = match near_miss(&name, ChangeKind::ALL.map(ChangeKind::name)) {
                 Some(meant) => format!(" (did you mean `{meant}`?)"),
                 None => String::new(),
             };
             bail!("there is no change `{name}`{guess}; the changes are {all}");
         };
         let change = match (kind, value) {
-            (Self::Arguments(_), Some(json)) => Self::Arguments(read_arguments(json)?),
-            (Self::Tool(_), Some(choice)) => Self::Tool(choice.to_owned()),
-            (Self::Edit(_), Some(text)) => Self::Edit(text.to_owned()),
-            (kind, None) if kind.alters_request() => {
-                bail!("`{name}` needs a value: write `{}`", kind.usage())
-            }
+            (ChangeKind::Arguments, Some(json)) => Self::Arguments(read_arguments(json)?),
+            (ChangeKind::Tool, Some(choice)) => Self::Tool(choice.to_owned()),
+            (ChangeKind::Edit, Some(text)) => Self::Edit(text.to_owned()),
             (_, Some(_)) => bail!("`{name}` takes no value"),
-            (kind, None) => kind,
+            (_, None) => match kind.without_value() {
+                Some(change) => change,
+                None => bail!("`{name}` needs a value: write `{}`", kind.usage()),
+            },
         };
         change.check()?;
         Ok(change)

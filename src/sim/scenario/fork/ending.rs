@@ -1,7 +1,7 @@
 //! The last steps of a fork: what differed from the original, whether the work took place, which
 //! finding it raises, and what the user would have seen.
 
-use super::Change;
+use super::{Change, ChangeKind};
 use super::marks::caption;
 use crate::base::redact::one_line;
 use crate::base::words::{counted, seconds, shorten};
@@ -59,8 +59,8 @@ fn compared_calls<'a>(
 }
 
 impl ComparedCall<'_> {
-    fn has(&self, change: &Change) -> bool {
-        self.scenario.has_kind(self.now, change)
+    fn has(&self, kind: ChangeKind) -> bool {
+        self.scenario.has_kind(self.now, kind)
     }
 
     fn is_edited(&self) -> bool {
@@ -133,11 +133,11 @@ impl ComparedCall<'_> {
     fn why_the_same(&self) -> &'static str {
         let has_change = |change| self.scenario.has_change(&self.now.server, change);
         let has_discard = self.events().iter().any(|e| matches!(e.kind, EventKind::Discard { .. }));
-        if self.has(&Change::StrayPrint) && has_discard {
+        if self.has(ChangeKind::StrayPrint) && has_discard {
             "This client skips a line that is not a message. Another client may end the connection."
         } else if self.is_edited() {
             "So the caller cannot tell that a request was edited."
-        } else if self.has(&Change::Arguments(().into())) {
+        } else if self.has(ChangeKind::Arguments) {
             "The arguments are the same as they were there."
         } else if has_change(&Change::Unguarded) {
             "This result does not show whether the guards are on. Other arguments may show it."

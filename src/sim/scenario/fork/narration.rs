@@ -4,7 +4,7 @@
 //! after the first mark, nor anywhere in a run that differs from its start. A step that gets no
 //! sentence here has the general one for its kind.
 
-use super::Change;
+use super::{Change, ChangeKind};
 use crate::base::words::seconds;
 use crate::diagnosis::{self, Analysis, Role};
 use crate::mcp::protocol::{Method, Primitive};
@@ -182,7 +182,7 @@ impl CallStep<'_> {
                 "{server} works on the request, with ordinary code that is not part of MCP. You \
                  can see this step, but the caller knows only what the server tells it."
             ),
-            EventKind::Stderr { .. } if self.has(&Change::Crash) => format!(
+            EventKind::Stderr { .. } if self.has(ChangeKind::Crash) => format!(
                 "{server} writes to stderr as it fails. That is its log and not the wire, so the model \
                  never reads it."
             ),
@@ -191,7 +191,7 @@ impl CallStep<'_> {
                  notices at once and needs no timeout."
             ),
             EventKind::Timeout { after_ms, .. }
-                if self.has(&Change::Late) && self.analysis.transport == Transport::Http =>
+                if self.has(ChangeKind::Late) && self.analysis.transport == Transport::Http =>
             {
                 format!(
                     "The client has waited {}, and gives up. It closes the HTTP response, so it will not read \
@@ -228,8 +228,8 @@ impl CallStep<'_> {
         Some(words)
     }
 
-    fn has(&self, change: &Change) -> bool {
-        self.scenario.has_kind(self.call, change)
+    fn has(&self, kind: ChangeKind) -> bool {
+        self.scenario.has_kind(self.call, kind)
     }
 
     fn has_given_up(&self) -> bool {
@@ -262,9 +262,9 @@ impl CallStep<'_> {
                 "The host has a copy, and has heard of no change. So it sends nothing.".into(),
             );
         }
-        let choice = if self.has(&Change::Tool(String::new())) {
+        let choice = if self.has(ChangeKind::Tool) {
             format!("This time the model picks `{name}`.")
-        } else if self.has(&Change::Arguments(().into())) {
+        } else if self.has(ChangeKind::Arguments) {
             format!("The model picks `{name}`, with the arguments that you gave it.")
         } else {
             format!("The model picks `{name}`, and writes its arguments.")
@@ -323,7 +323,7 @@ impl CallStep<'_> {
         let server = &self.call.server;
 
         let words = match &self.analysis.role {
-            Role::Stray(_) if self.has(&Change::StrayPrint) => {
+            Role::Stray(_) if self.has(ChangeKind::StrayPrint) => {
                 "The printed line lands on stdout, and on stdio that is the wire. The client has to read it \
                  as if it were a message. A log belongs on stderr."
                     .to_owned()
