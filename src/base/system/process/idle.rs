@@ -14,7 +14,7 @@ pub fn is_idle(id: u32) -> bool {
 
 fn read_is_idle(id: u32) -> Option<bool> {
     // A socket or a timer can wake a thread that waits with no time limit.
-    if open_files(id).iter().any(|name| name.starts_with("socket:") || name == TIMER) {
+    if open_files(id)?.iter().any(|name| name.starts_with("socket:") || name == TIMER) {
         return Some(false);
     }
     for thread in fs::read_dir(format!("/proc/{id}/task")).ok()? {
@@ -76,19 +76,20 @@ fn read_activity(id: u32, without_timers: &[u32], soon: Duration) -> Option<Acti
             most = most.max(read_activity(child.parse().ok()?, without_timers, soon)?);
         }
     }
-    if most == Activity::Blocked && open_files(id).iter().any(|name| name == TIMER) {
+    let has_timer = || open_files(id).unwrap_or_default().iter().any(|name| name == TIMER);
+    if most == Activity::Blocked && has_timer() {
         return Some(Activity::Asleep);
     }
     Some(most)
 }
 
-/// What `/proc` calls each file that the process has open.
-fn open_files(id: u32) -> Vec<String> {
+/// What `/proc` calls each file that the process has open, if we may see that.
+fn open_files(id: u32) -> Option<Vec<String>> {
     let mut names = Vec::new();
-    for file in fs::read_dir(format!("/proc/{id}/fd")).into_iter().flatten().flatten() {
+    for file in fs::read_dir(format!("/proc/{id}/fd")).ok()?.flatten() {
         names.extend(fs::read_link(file.path()).map(|target| target.display().to_string()));
     }
-    names
+    Some(names)
 }
 
 fn read(folder: &Path, name: &str) -> Option<String> {
