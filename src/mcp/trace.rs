@@ -17,7 +17,7 @@ mod wire;
 use serde::{Deserialize, Serialize};
 
 pub use event::*;
-pub use facts::{Fact, Facts, program_name, script_in};
+pub use facts::{Fact, Facts, program_name, program_stem, script_in};
 pub use masking::{IssuedSecrets, Masker};
 pub use model::{ModelExchange, TokenCount};
 pub use narration::Narration;

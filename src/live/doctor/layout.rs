@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::base::system::process::CommandLine;
-use crate::mcp::trace::script_in;
+use crate::mcp::trace::{program_name, script_in};
 
 /// A folder with one of these is the top of a project.
 const PROJECT_FILES: [&str; 14] = [
@@ -34,25 +34,12 @@ pub const MAX_DEPTH: usize = 6;
 const MAX_ENTRIES: usize = 1000;
 const MAX_SCRIPT_BYTES: u64 = 256 * 1024;
 
-/// The name of a program without its folder, and without the ending that it has on Windows.
-pub fn program_name(program: &str) -> String {
-    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-    match name.rsplit_once('.') {
-        Some((stem, ending)) if ["exe", "cmd", "bat"].contains(&&*ending.to_lowercase()) => {
-            stem.to_lowercase()
-        }
-        _ => name.to_owned(),
-    }
-}
-
 pub fn is_launcher(program: &str) -> bool {
     LAUNCHERS.contains(&program_name(program).as_str())
 }
 
 pub fn is_python(program: &str) -> bool {
-    let name = program_name(program);
-    ["python", "pythonw", "py"]
-        .contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    ["python", "pythonw", "py"].contains(&program_name(program).as_str())
 }
 
 /// The position and the path of the server's own file: its script, or else its program.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use words::{program_name, script_in};
+pub use words::{program_name, program_stem, script_in};
 
 /// `diagnosis/causes/catalogue/README.md` says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

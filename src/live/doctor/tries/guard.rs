@@ -6,7 +6,8 @@ use super::change::Variant;
 use super::words::option_and_value;
 use crate::base::system::process::CommandLine;
 use crate::live::Target;
-use crate::live::doctor::layout::{own_file, program_name, script_text};
+use crate::live::doctor::layout::{own_file, script_text};
+use crate::mcp::trace::program_stem;
 
 /// What every try has in its environment. Its children inherit these too.
 const NO_INSTALL: [(&str, &str); 11] = [
@@ -73,7 +74,7 @@ pub fn without_installing(variant: &Variant) -> Option<Variant> {
         return None;
     }
     let mut command = command.clone();
-    if program_name(command.program()) == "bun" && !has("x") {
+    if program_stem(command.program()) == "bun" && !has("x") {
         command.words.insert(1, "--no-install".to_owned());
     } else if has("bun") {
         return None;
@@ -124,7 +125,7 @@ fn names_in(command: &CommandLine) -> Vec<String> {
             );
         }
     }
-    if ["npm", "pnpm", "yarn", "bun"].contains(&program_name(command.program()).as_str()) {
+    if ["npm", "pnpm", "yarn", "bun"].contains(&program_stem(command.program()).as_str()) {
         let package: serde_json::Value =
             serde_json::from_str(&script_text(&folder.join("package.json"))).unwrap_or_default();
         for word in &command.words {
@@ -135,7 +136,7 @@ fn names_in(command: &CommandLine) -> Vec<String> {
     }
     let words =
         lines.iter().flat_map(|line| line.split([' ', '\t', '\n', ';', '&', '|', '(', '"', '\'']));
-    words.map(program_name).collect()
+    words.map(program_stem).collect()
 }
 
 /// Whether `uv run` would find a project with no virtual environment, and so make one.

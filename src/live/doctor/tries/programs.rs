@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::change::{Change, Evidence};
 use crate::base::system::process::CommandLine;
 use crate::diagnosis::causes::CureKind;
-use crate::live::doctor::layout::{environment_in, own_folders, program_name};
+use crate::live::doctor::layout::{environment_in, own_folders};
+use crate::mcp::trace::program_stem;
 
 /// Where installers put programs. Each begins with a variable, with `~` or at the root, and a `*`
 /// stands for the folders of all versions.
@@ -102,7 +103,7 @@ fn version_of(folder: &Path) -> Vec<u32> {
 
 fn other_copies(evidence: &Evidence<'_>) -> Vec<Change> {
     let program = evidence.command.program();
-    let name = program_name(program);
+    let name = program_stem(program);
     let has_folder = program.contains(std::path::is_separator);
     let in_use = evidence.command.find_program();
     let kind =
@@ -192,7 +193,7 @@ mod tests {
 
     #[test]
     fn a_program_is_known_by_its_name_on_any_system() {
-        assert_eq!(program_name(r"C:\Program Files\nodejs\NPX.CMD"), "npx");
+        assert_eq!(program_stem(r"C:\Program Files\nodejs\NPX.CMD"), "npx");
         assert!(is_python(r"C:\Python312\python.exe") && is_python("/usr/bin/python3.12"));
         assert!(!is_python("python-notes") && !is_python("notes.py"));
         assert!(version_of(Path::new("v22.1.0")) > version_of(Path::new("v9.11.2")));

@@ -11,8 +11,9 @@ use crate::base::system::process::CommandLine;
 use crate::diagnosis::causes::CureKind;
 use crate::live::doctor::layout::{
     ENVIRONMENT_BIN, MAX_DEPTH, environment_in, is_launcher, is_python, own_file, own_folders,
-    program_name, resolved, script_text,
+    resolved, script_text,
 };
+use crate::mcp::trace::program_stem;
 
 /// Parts of the words with which an error speaks of a file, a setting or a module that it lacks.
 const SIGNS_OF_A_LACK: [&str; 22] = [
@@ -130,7 +131,7 @@ fn module_folders(evidence: &Evidence<'_>) -> Vec<PathBuf> {
 /// Go, Node and Python can be given a folder to run, in place of a file.
 fn folder_that_is_run(evidence: &Evidence<'_>) -> Option<PathBuf> {
     let program = evidence.command.program();
-    let at = match program_name(program).as_str() {
+    let at = match program_stem(program).as_str() {
         "go" => 2,
         "node" => 1,
         _ if is_python(program) => 1,
@@ -225,7 +226,7 @@ fn own_environment(evidence: &Evidence<'_>) -> Option<Change> {
     if command.program().ends_with(".py") {
         words.insert(0, String::new());
     } else if !is_python(command.program()) {
-        program = in_environment(&program_name(command.program()));
+        program = in_environment(&program_stem(command.program()));
     } else if words.get(1).is_some_and(|word| word.starts_with("-3")) {
         // Only Windows' `py` takes a version as an option.
         words.remove(1);

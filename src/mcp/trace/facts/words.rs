@@ -34,11 +34,21 @@ fn is_script(word: &str) -> bool {
         && SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// The name of a program in lower case, without its folder, its version or its ending on Windows.
-pub fn program_name(word: &str) -> String {
-    let file = word.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    let name = file.trim_end_matches(".exe").trim_end_matches(".cmd");
-    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned()
+/// The name of a program without its folder, and without the ending that it has on Windows.
+pub fn program_stem(program: &str) -> String {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+    match name.rsplit_once('.') {
+        Some((stem, ending)) if ["exe", "cmd", "bat"].contains(&&*ending.to_lowercase()) => {
+            stem.to_lowercase()
+        }
+        _ => name.to_owned(),
+    }
+}
+
+/// Like [`program_stem`], but in lower case and without a version: `python` for `Python3.12`.
+pub fn program_name(program: &str) -> String {
+    let stem = program_stem(program).to_lowercase();
+    stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned()
 }
 
 fn is_launcher(name: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The last steps of a fork: what differed from the original, whether the work took place, which
 //! finding it raises, and what the user would have seen.
 
-use super::{Change, ChangeKind};
 use super::marks::caption;
+use super::{Change, ChangeKind};
 use crate::base::redact::one_line;
 use crate::base::words::{counted, seconds, shorten};
 use crate::diagnosis::{self, Finding};
