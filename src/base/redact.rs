@@ -15,4 +15,4 @@ pub use json::{JsonKind, holds_mask, mask_json};
 pub use key_lines::KeyLines;
 pub use known::KnownSecrets;
 pub use log::LogMasker;
-pub use secrets::{cover, mask, mask_words, secret_spans, spellings};
+pub use secrets::{MASK, cover, mask, mask_words, names_a_secret, secret_spans, spellings};

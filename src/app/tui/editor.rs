@@ -69,6 +69,7 @@ impl Editor {
             text: self.edited(),
             has_focus,
             is_search: false,
+            is_secret: false,
             suffix: Line::default(),
             action: None,
         }

@@ -121,7 +121,9 @@ impl Page {
 
     /// A click on the control with this number.
     pub fn click(&mut self, number: usize) {
-        let Some(Target { actions, beside }) = self.targets.get(number).cloned() else { return };
+        let Some(Target { actions, beside, .. }) = self.targets.get(number).cloned() else {
+            return;
+        };
         self.begin_input();
         if let Some(lesson) = beside {
             while self.app.is_open(lesson) && self.app.top().is_some_and(|(id, _)| id != lesson) {
@@ -135,8 +137,11 @@ impl Page {
 
     /// The field or editor with this number now holds `text`.
     pub fn edit(&mut self, number: usize, text: String) {
-        if number < self.targets.len() {
-            self.click(number);
+        let Some(&Target { is_secret, .. }) = self.targets.get(number) else { return };
+        self.click(number);
+        if is_secret && !text.is_empty() {
+            self.journal.input_secret(text, &mut self.app);
+        } else {
             self.journal.input(&Input::Replace(text), &mut self.app);
         }
     }

@@ -129,6 +129,8 @@ pub struct Field<'a> {
     pub has_focus: bool,
     /// The list below it shows what its text finds, so the text alone chooses nothing.
     pub is_search: bool,
+    /// Its name says that it holds a secret, so a web page does not keep its text for a reload.
+    pub is_secret: bool,
     /// Stands after the text, such as the extension of a file.
     pub suffix: Line,
     /// Gives it the focus.

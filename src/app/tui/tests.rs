@@ -4,6 +4,7 @@ mod assignments;
 mod classroom;
 mod course;
 mod html;
+mod journal;
 mod lab;
 mod links;
 mod monkey;

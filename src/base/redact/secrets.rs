@@ -22,7 +22,7 @@ pub(super) use names::{
 };
 pub(super) use shapes::{could_be_credential, is_opaque, is_placeholder};
 
-pub(super) const MASK: &str = "***";
+pub const MASK: &str = "***";
 
 /// What kind of text is searched, which settles the doubtful cases.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,12 @@ pub fn mask_words(words: &[String]) -> String {
         previous = word;
     }
     mask(&shown.join(" ")).into_owned()
+}
+
+/// Whether a form's field with this name or title may hold a secret, whatever its value looks like.
+pub fn names_a_secret(name: &str) -> bool {
+    // A title is a phrase, and its last word says little: "Password for the server".
+    name.split_whitespace().chain([name]).any(|part| sensitivity(part) != Sensitivity::Open)
 }
 
 /// Whether `word` is a flag whose argument would be masked, whatever that looks like.

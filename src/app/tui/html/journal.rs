@@ -8,6 +8,7 @@ use crate::app::tui::app::history::Trail;
 use crate::app::tui::app::{App, ScreenId};
 use crate::app::tui::input::Input;
 use crate::app::tui::keys::Action;
+use crate::base::redact::MASK;
 use crate::diagnosis::causes::masked_end;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -72,6 +73,16 @@ impl Journal {
     /// Passes the input on, and notes it with its secrets masked.
     pub fn input(&mut self, input: &Input, app: &mut App) {
         app.input(input);
+        self.note_input(input, app);
+    }
+
+    /// Gives a field its new text, and notes only that it has one.
+    pub fn input_secret(&mut self, text: String, app: &mut App) {
+        app.input(&Input::Replace(text));
+        self.note_input(&Input::Replace(MASK.to_owned()), app);
+    }
+
+    fn note_input(&mut self, input: &Input, app: &App) {
         if !is_replayable(app) {
             return;
         }

@@ -210,6 +210,7 @@ impl Writer {
             self.contents.covered.push(Action::Cycle);
         }
         let target = self.target(field.action.as_slice());
+        self.targets[target].is_secret = field.is_secret;
         let label = field.label.text();
         let name = if field.name.is_empty() { label.trim() } else { field.name };
         self.html.open("label", "field");

@@ -26,6 +26,8 @@ pub struct Target {
     pub actions: Vec<Action>,
     /// It belongs to this screen, which stands beside the top one, so those above it are left first.
     pub beside: Option<ScreenId>,
+    /// It is a field that holds a secret.
+    pub is_secret: bool,
 }
 
 /// What has been written of a screen, as far as the rest of the frame and the keys depend on it.
@@ -63,7 +65,11 @@ impl Writer {
 
     /// Returns the number by which the page names a control with these actions.
     pub fn target(&mut self, actions: &[Action]) -> usize {
-        self.targets.push(Target { actions: actions.to_vec(), beside: self.beside });
+        self.targets.push(Target {
+            actions: actions.to_vec(),
+            beside: self.beside,
+            is_secret: false,
+        });
         self.targets.len() - 1
     }
 

@@ -13,16 +13,16 @@ use crate::course::progress::Store;
 use crate::setup::find::Found;
 use crate::view::look::Look;
 
-struct Visitor {
-    page: Page,
+pub struct Visitor {
+    pub page: Page,
     view: View,
     /// What the page would keep for a reload.
-    journal: String,
+    pub journal: String,
     _folder: TempDir,
 }
 
 impl Visitor {
-    fn at(link: &str) -> Self {
+    pub fn at(link: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path().to_owned());
         let course = Course::load(None).unwrap();
@@ -48,7 +48,7 @@ impl Visitor {
         visitor
     }
 
-    fn reloaded(&self) -> Self {
+    pub fn reloaded(&self) -> Self {
         let mut visitor = Self::at("");
         visitor.page.restore(&self.journal);
         visitor.page.open_trail(&self.page.app.trail());
@@ -57,7 +57,7 @@ impl Visitor {
     }
 
     /// Every frame has one main heading, and ends each element that it starts.
-    fn draw(&mut self) {
+    pub fn draw(&mut self) {
         self.view = self.page.draw();
         if let Some(journal) = self.view.journal.take() {
             self.journal = journal;
@@ -69,27 +69,27 @@ impl Visitor {
     }
 
     /// The number in the last such attribute before these words.
-    fn number(&self, attribute: &str, words: &str) -> usize {
+    pub fn number(&self, attribute: &str, words: &str) -> usize {
         let html = &self.view.html;
         let (before, _) = html.split_once(words).unwrap_or_else(|| panic!("no {words} in {html}"));
         let (_, rest) = before.rsplit_once(&format!("{attribute}=\"")).unwrap();
         rest.split('"').next().unwrap().parse().unwrap()
     }
 
-    fn click(&mut self, words: &str) -> &mut Self {
+    pub fn click(&mut self, words: &str) -> &mut Self {
         self.page.click(self.number("data-act", words));
         self.draw();
         self
     }
 
     /// Types into the last field.
-    fn type_in(&mut self, text: &str) -> &mut Self {
+    pub fn type_in(&mut self, text: &str) -> &mut Self {
         self.page.edit(self.number("data-field", r#"class="dock""#), text.to_owned());
         self.draw();
         self
     }
 
-    fn sees(&self, text: &str) -> bool {
+    pub fn sees(&self, text: &str) -> bool {
         self.view.html.contains(text)
     }
 }

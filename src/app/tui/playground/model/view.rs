@@ -7,6 +7,7 @@ use crate::app::tui::keys::Action;
 use crate::app::tui::part::{Data, Field, GAP, Item, List, ListKind, NoteKind, Part, Role};
 use crate::app::tui::playground::{news, title, trouble, waiting};
 use crate::app::tui::screen::Context;
+use crate::base::redact::names_a_secret;
 use crate::course::playground::{EXAMPLE_REQUESTS, ListedItem, PlaygroundSession};
 use crate::diagnosis::flow::Flow;
 use crate::diagnosis::tokens;
@@ -210,7 +211,8 @@ fn fields(form: &ArgumentForm) -> Vec<Part<'_>> {
         let label = Line::of(&field.name, Tone::Strong)
             .with(format!("  {}", about.join(" · ")), Tone::Faint);
         let (name, action) = (field.name.as_str(), Some(Action::Focus(n)));
-        let field = Field { name, action, ..editor.as_field("", n == form.focus) };
+        let is_secret = names_a_secret(name);
+        let field = Field { name, action, is_secret, ..editor.as_field("", n == form.focus) };
         parts.extend([GAP, Part::Summary(label.indent(2)), Part::Field(field)]);
     }
     parts

@@ -6,6 +6,7 @@ use crate::app::tui::editor::Editor;
 use crate::app::tui::input::Input;
 use crate::app::tui::keys::{Action, ActionList};
 use crate::app::tui::part::{Button, Field, Mark, Part};
+use crate::base::redact::names_a_secret;
 use crate::course::playground::answers::AskedField;
 use crate::mcp::protocol::{as_text, items};
 use crate::mcp::trace::Masker;
@@ -74,6 +75,11 @@ impl QuestionEntry {
 
     pub fn is_required(&self) -> bool {
         self.asked.as_ref().is_some_and(|asked| asked.field.is_required)
+    }
+
+    fn is_secret(&self) -> bool {
+        let Some(asked) = &self.asked else { return false };
+        names_a_secret(&asked.field.name) || names_a_secret(&asked.title)
     }
 
     fn takes_several(&self) -> bool {
@@ -157,7 +163,8 @@ impl QuestionEntry {
         let control = match &self.control {
             EntryControl::Typed(editor) => {
                 let (name, action) = (self.title.as_str(), Some(Action::Focus(field)));
-                Part::Field(Field { name, action, ..editor.as_field("", has_focus) })
+                let is_secret = self.is_secret();
+                Part::Field(Field { name, action, is_secret, ..editor.as_field("", has_focus) })
             }
             EntryControl::Marked { choices, cursor } => {
                 let mark = if self.takes_several() { Mark::CheckBox } else { Mark::Radio };
@@ -183,6 +190,26 @@ mod tests {
 
     use super::*;
     use crate::course::playground::answers::asked_fields;
+
+    #[test]
+    fn a_field_is_secret_by_its_name_or_by_its_title() {
+        for (name, title, is_secret) in [
+            ("password", "Sign in", true),
+            ("dbPwd", "Database", true),
+            ("api_key", "From the dashboard", true),
+            ("answer", "Password for the server", true),
+            ("max_tokens", "Length", false),
+            ("channel", "Which channel?", false),
+        ] {
+            let schema = json!({ "properties": { name: { "type": "string", "title": title } } });
+            let entry =
+                QuestionEntry::of_field(asked_fields(&schema).remove(0), &Masker::default());
+            let [_, Part::Field(field)] = entry.parts(0, true) else {
+                panic!("{name} has no field")
+            };
+            assert_eq!(field.is_secret, is_secret, "{name}");
+        }
+    }
 
     #[test]
     fn a_field_starts_at_its_default_and_gives_the_value_behind_a_title() {
