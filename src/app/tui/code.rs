@@ -104,7 +104,7 @@ impl CodeEditor {
         if action == Action::Original {
             self.save(&self.project.starter(context.store.get()), context);
         } else {
-            let archive = self.project.download(&self.text(), &context.folder)?;
+            let archive = self.project.download(context.store.get(), &context.folder)?;
             let text =
                 format!("Downloaded {archive}. Unpack it, and open it with the installed program.");
             context.notice = Some(Line::of(text, Tone::Good));

@@ -183,8 +183,11 @@ fn import(context: &mut Context) -> Result<()> {
     let imported = Progress::parse(&text).context("cannot import that file")?;
     context.store.import(&imported)?;
     let percent = context.store.get().percent(&context.course);
-    context.notice =
-        Some(Line::of(format!("Imported. The course is {percent}% done."), Tone::Good));
+    let mut notice = Line::of(format!("Imported. The course is {percent}% done."), Tone::Good);
+    for warning in context.store.take_warnings() {
+        notice.push(format!(" Warning: {warning}."), Tone::Warn);
+    }
+    context.notice = Some(notice);
     Ok(())
 }
 

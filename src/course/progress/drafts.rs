@@ -1,9 +1,9 @@
 //! Saves a draft without losing one that another copy of the program has saved meanwhile.
 //!
 //! The text that was typed last is under its question's number, such as `2`. Those that it pushed
-//! aside are under `2.1`, `2.2` and so on.
+//! aside are under `2.1`, `2.2` and so on. Code that an import has set aside is under `notes#1` and so on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Progress, ProgressRecord};
 
@@ -60,9 +60,37 @@ impl Progress {
         with_rivals
     }
 
+    /// Sets aside the code that differs from a project's own. Returns the names of those projects.
+    pub(super) fn import_code(&mut self, code: &BTreeMap<String, String>) -> BTreeSet<String> {
+        let mut with_rivals = BTreeSet::new();
+        for (key, text) in code {
+            let project = key.split('#').next().unwrap_or_default();
+            let own = self.code.entry(project.to_owned()).or_insert_with(|| text.clone());
+            if own == text || self.code_set_aside(project).any(|kept| kept == text) {
+                continue;
+            }
+            let mut number = 1;
+            while self.code.contains_key(&format!("{project}#{number}")) {
+                number += 1;
+            }
+            self.code.insert(format!("{project}#{number}"), text.clone());
+            with_rivals.insert(project.to_owned());
+        }
+        with_rivals
+    }
+
+    pub fn code_set_aside(&self, project: &str) -> impl Iterator<Item = &String> + use<'_> {
+        self.code.range(format!("{project}#")..format!("{project}$")).map(|(_, text)| text)
+    }
+
     /// Applies the changes that were made between `seen` and `unsaved`.
     pub(super) fn apply_unsaved(&mut self, seen: &Self, unsaved: &Self) {
         self.merge(unsaved.clone());
+        for (project, text) in &unsaved.code {
+            if seen.code.get(project) != Some(text) {
+                self.code.insert(project.clone(), text.clone());
+            }
+        }
         for (id, record) in &unsaved.exercises {
             let seen = seen.exercise(id).drafts;
             for (key, text) in &record.drafts {
@@ -74,7 +102,7 @@ impl Progress {
         }
     }
 
-    /// Whether `other` has finished something, or begun a draft, that this has not.
+    /// Whether `other` has finished something, or begun a draft or some code, that this has not.
     pub fn lacks_work_of(&self, other: &Self) -> bool {
         let parts = [
             (&self.lessons, &other.lessons),
@@ -91,6 +119,7 @@ impl Progress {
                 }
             }
         }
-        self.lacks_task_score_of(other)
+        let lacks_code = other.code.keys().any(|project| !self.code.contains_key(project));
+        lacks_code || self.lacks_task_score_of(other)
     }
 }

@@ -5,7 +5,7 @@
 //! the new. A change that cannot be saved stays in memory, and is saved with the next that can.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -164,10 +164,23 @@ impl Store {
         }
     }
 
-    /// Adds the progress from another machine. A warning names each draft that was set aside.
+    /// Adds the progress from another machine. A warning names the drafts and the code that were set aside.
     pub fn import(&mut self, other: &Progress) -> Result<()> {
         let with_rivals = RefCell::new(BTreeSet::new());
-        self.save(&|progress| *with_rivals.borrow_mut() = progress.import(other.clone()))?;
+        let with_rival_code = RefCell::new(BTreeSet::new());
+        let without_code = Progress { code: BTreeMap::new(), ..other.clone() };
+        self.save(&|progress| {
+            with_rivals.replace(progress.import(without_code.clone()));
+            with_rival_code.replace(progress.import_code(&other.code));
+        })?;
+        let projects = Vec::from_iter(with_rival_code.into_inner());
+        if !projects.is_empty() {
+            self.warnings.push(format!(
+                "the file has different code for {}. Both are kept: the web page's editor has the \
+                 code that was here, and its Download has the other too",
+                projects.join(", ")
+            ));
+        }
         let ids = Vec::from_iter(with_rivals.into_inner());
         if !ids.is_empty() {
             self.warnings.push(format!(
@@ -331,6 +344,26 @@ mod tests {
         let drafts = Vec::from_iter(here.get().exercise("a").drafts.into_values());
         assert_eq!(drafts, ["short", "an hour of typing", "first try"]);
         assert_eq!(here.take_warnings().len(), 1);
+    }
+
+    #[test]
+    fn code_outlasts_an_import_and_later_saves() {
+        let folder = tempfile::tempdir().unwrap();
+        let with_code = |code: &str| {
+            let code = BTreeMap::from([("notes".to_owned(), code.to_owned())]);
+            Progress { code, ..Progress::default() }
+        };
+        let mut store = Store::open(folder.path().to_owned());
+        for code in ["own", "other", "other", "own"] {
+            store.import(&with_code(code)).unwrap();
+        }
+        let warnings = store.take_warnings();
+        assert!(matches!(&warnings[..], [only] if only.contains("different code for notes")));
+        pass(&mut Store::open(folder.path().to_owned()), "a");
+        let saved = Store::saved_in(folder.path()).unwrap();
+        assert_eq!(saved.code["notes"], "own");
+        assert_eq!(Vec::from_iter(saved.code_set_aside("notes")), ["other"]);
+        assert!(Progress::default().lacks_work_of(&with_code("own")));
     }
 
     #[test]

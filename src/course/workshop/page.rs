@@ -72,16 +72,19 @@ impl PageProject {
 
     /// Writes the project for the installed program, and returns the name of its archive.
     /// The page packs each folder in `downloads` whose name ends in `.zip`.
-    pub fn download(&self, code: &str, downloads: &Path) -> Result<String> {
+    pub fn download(&self, progress: &Progress, downloads: &Path) -> Result<String> {
         let name = self.project.folder.file_name().unwrap_or_default().to_string_lossy();
         let archive = format!("{name}.zip");
         let read = |path: &Path| input::read_bytes(path, 16 * MIB);
         let mut files = vec![
-            (self.file_name(), code.as_bytes().to_vec()),
-            (MANIFEST, read(&self.project.folder.join(MANIFEST))?),
+            (self.file_name().to_owned(), self.code(progress).into_bytes()),
+            (MANIFEST.to_owned(), read(&self.project.folder.join(MANIFEST))?),
         ];
         if let Some(tests) = &self.tests {
-            files.push((suite::FILE, read(tests)?));
+            files.push((suite::FILE.to_owned(), read(tests)?));
+        }
+        for (n, code) in progress.code_set_aside(&self.name).enumerate() {
+            files.push((format!("imported-{}.py", n + 1), code.as_bytes().to_vec()));
         }
         for (file, bytes) in files {
             let path = downloads.join(&archive).join(&*name).join(file);
