@@ -49,6 +49,7 @@ pub enum Address {
     Recording(String),
     Stage(String),
     Repair(String),
+    Task(String),
     Search(String),
     Review,
     Glossary,
@@ -75,6 +76,8 @@ pub struct LabAddress {
     pub question: usize,
     /// There has been a miss, a hint or a solution.
     pub is_aided: bool,
+    /// How many hints have been shown.
+    pub hints: usize,
     pub test: Option<TestAddress>,
 }
 
@@ -122,7 +125,7 @@ impl Address {
             // Back must not offer a test's lab a second time.
             Self::Lab(LabAddress { seed, test, .. }) => {
                 let seed = if test.is_some() { 0 } else { seed };
-                Self::Lab(LabAddress { seed, question: 1, is_aided: false, test: None })
+                Self::Lab(LabAddress { seed, question: 1, is_aided: false, hints: 0, test: None })
             }
             Self::Search(_) => Self::Search(String::new()),
             other => other,
@@ -161,6 +164,7 @@ impl fmt::Display for Address {
             Self::Recording(id) => write!(out, "recording/{}", encode(id)),
             Self::Stage(id) => write!(out, "workshop/{id}"),
             Self::Repair(id) => write!(out, "repair/{id}"),
+            Self::Task(id) => write!(out, "task/{}", encode(id)),
             Self::Search(query) if query.is_empty() => write!(out, "search"),
             Self::Search(query) => write!(out, "search?for={}", encode(query)),
             Self::Review => write!(out, "review"),
@@ -204,6 +208,9 @@ impl fmt::Display for LabAddress {
         let mut options = Vec::new();
         if self.is_aided {
             options.push("aided".to_owned());
+        }
+        if self.hints > 0 {
+            options.push(format!("hints={}", self.hints));
         }
         if let Some(test) = &self.test {
             let results = test.results.iter().map(|is_unaided| if *is_unaided { '1' } else { '0' });

@@ -314,6 +314,11 @@ impl Screen for ExerciseScreen {
         Some(Address::Exercise { id: self.exercise.id.clone(), step: None })
     }
 
+    #[cfg(any(target_os = "wasi", test))]
+    fn what_ifs_for(&self, scenario: &str) -> Option<Rc<RefCell<Vec<WhatIf>>>> {
+        (self.part().break_grader()?.scenario.id == scenario).then(|| self.what_ifs.clone())
+    }
+
     fn parts(&self, _: &Context) -> Vec<Part<'_>> {
         self.all_parts()
     }

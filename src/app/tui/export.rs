@@ -78,6 +78,16 @@ impl Screen for Export {
         Ok(Transition::Stay)
     }
 
+    #[cfg(any(target_os = "wasi", test))]
+    fn is_replayable(&self) -> bool {
+        true
+    }
+
+    #[cfg(any(target_os = "wasi", test))]
+    fn writes_file(&self, action: Action) -> bool {
+        action == Action::Choose
+    }
+
     fn is_typing(&self) -> bool {
         true
     }

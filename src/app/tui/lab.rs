@@ -77,9 +77,13 @@ impl LabScreen {
     }
 
     pub fn of_exercise(id: &str, lab: Investigation, context: &Context) -> Self {
-        let place = context.store.get().exercise(id).place;
-        let position = if place < lab.questions.len() { place } else { 0 };
-        Self { position, ..Self::new(lab, LabRecord::Exercise(id.to_owned())) }
+        let record = context.store.get().exercise(id);
+        let position = if record.place < lab.questions.len() { record.place } else { 0 };
+        let mut screen = Self { position, ..Self::new(lab, LabRecord::Exercise(id.to_owned())) };
+        if !record.done {
+            screen.show_hints(record.hints);
+        }
+        screen
     }
 
     pub fn drawn(lab: &DrawnLab, context: &mut Context) -> Result<Self> {
@@ -204,14 +208,24 @@ impl LabScreen {
         }
     }
 
+    /// Counts so many hints as shown, and puts the last of them on screen.
+    fn show_hints(&mut self, count: usize) {
+        let hints = &self.lab.hints;
+        self.hints_shown = count.min(hints.len());
+        if let Some(hint) = hints[..self.hints_shown].last()
+            && self.question().is_some()
+        {
+            let text = format!("Hint {} of {}: {hint}", self.hints_shown, hints.len());
+            self.remark = Some((NoteKind::Hint, text));
+            self.is_unaided = false;
+        }
+    }
+
     /// Shows the next hint, or after the last one the answer to this question.
     fn hint(&mut self, context: &mut Context) {
         self.is_unaided = false;
-        let hints = &self.lab.hints;
-        if let Some(hint) = hints.get(self.hints_shown) {
-            self.hints_shown += 1;
-            let text = format!("Hint {} of {}: {hint}", self.hints_shown, hints.len());
-            self.remark = Some((NoteKind::Hint, text));
+        if self.hints_shown < self.lab.hints.len() {
+            self.show_hints(self.hints_shown + 1);
             return self.record(context, |record| record.note_hints(self.hints_shown));
         }
         let Some(solution) = self.question().map(|question| question.answer.solution()) else {
@@ -257,6 +271,10 @@ impl LabScreen {
         };
         screen.position = address.question.saturating_sub(1).min(screen.lab.questions.len());
         screen.is_unaided = !address.is_aided;
+        screen.show_hints(address.hints);
+        if screen.hints_shown > 0 && screen.question().is_some() {
+            screen.record(context, |record| record.note_hints(screen.hints_shown));
+        }
         if let Some(TestAddress { waiting, results }) = &address.test {
             let labs = waiting.len() + results.len() + usize::from(screen.question().is_some());
             let is_whole = labs == crate::course::drawn_lab::TEST_LABS;
@@ -276,6 +294,9 @@ impl LabScreen {
         {
             self.position = record.place;
             self.is_unaided = record.done || record.hints + record.effort.misses == 0;
+            if !record.done {
+                self.show_hints(record.hints);
+            }
         }
         self
     }
@@ -296,6 +317,7 @@ impl Screen for LabScreen {
                 seed: *seed,
                 question: self.position + 1,
                 is_aided: !self.is_unaided,
+                hints: self.hints_shown,
                 test: self.test.as_ref().map(|test| TestAddress {
                     waiting: test.waiting.iter().map(|lab| lab.seed).collect(),
                     results: test.results.clone(),

@@ -12,6 +12,7 @@ use super::project::ProjectScreen;
 use super::review::ReviewScreen;
 use super::screen::{Context, Screen, Transition};
 use super::search::SearchScreen;
+use super::task;
 use super::viewer::Viewer;
 use crate::course::exercise::ExerciseKind;
 use crate::course::lesson::Activity;
@@ -29,7 +30,7 @@ impl Address {
                 }
                 Ok(Transition::open(screen))
             }
-            Self::Flow(flow) => flow.open(context),
+            Self::Flow(flow) => Ok(Transition::open(flow.viewer(context)?)),
             Self::Home(tab) => Ok(Transition::open(Home::at(*tab, context))),
             Self::Exercise { id, step } => {
                 let exercise = context.course.exercise(id)?;
@@ -52,6 +53,7 @@ impl Address {
             Self::Recording(id) => Ok(Transition::Visit(Activity::Recording(id.clone()))),
             Self::Stage(id) => Ok(Transition::Visit(Activity::Workshop(id.clone()))),
             Self::Repair(id) => Ok(Transition::Visit(Activity::Repair(id.clone()))),
+            Self::Task(id) => task::open(context.course.task(id)?, context),
             Self::Search(query) => Ok(Transition::open(SearchScreen::of(query, context))),
             Self::Review => Ok(Transition::open(ReviewScreen::default())),
             Self::Glossary => Ok(Transition::Visit(Activity::Glossary)),
@@ -65,7 +67,7 @@ impl Address {
 }
 
 impl FlowAddress {
-    fn open(&self, context: &mut Context) -> Result<Transition> {
+    pub fn viewer(&self, context: &mut Context) -> Result<Viewer> {
         let scenario = context.course.scenario(&self.id)?;
         let mut viewer =
             Viewer::of_scenario(scenario, self.protocol)?.with_what_ifs(&self.what_ifs)?;
@@ -80,6 +82,6 @@ impl FlowAddress {
             let _stays = viewer.act(Action::Next, context)?;
         }
         viewer.present(self.present);
-        Ok(Transition::open(viewer.predicting(self.predict)))
+        Ok(viewer.predicting(self.predict))
     }
 }

@@ -308,7 +308,7 @@ impl Screen for Playground {
     }
 
     fn linkable_item(&self) -> Option<usize> {
-        (self.selected < self.modes().len()).then_some(self.selected)
+        Some(self.selected)
     }
 
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {

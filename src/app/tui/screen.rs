@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+#[cfg(any(target_os = "wasi", test))]
+use std::{cell::RefCell, rc::Rc};
 
 use anyhow::Result;
 
@@ -14,6 +16,8 @@ use super::part::Part;
 use crate::course::Course;
 use crate::course::lesson::Activity;
 use crate::course::progress::Store;
+#[cfg(any(target_os = "wasi", test))]
+use crate::course::what_if::WhatIf;
 use crate::setup::find::Found;
 use crate::view::look::Look;
 use crate::view::styled::Line;
@@ -150,10 +154,22 @@ pub trait Screen {
     }
 
     /// Whether a web page may bring it back after a reload, by repeating what the user did in it. Its actions must
-    /// then change no progress and no file.
+    /// then change no progress, and no file but as [`Screen::writes_file`] says.
     #[cfg(any(target_os = "wasi", test))]
     fn is_replayable(&self) -> bool {
         false
+    }
+
+    /// Whether this action writes a file, so that it must not be repeated.
+    #[cfg(any(target_os = "wasi", test))]
+    fn writes_file(&self, _action: Action) -> bool {
+        false
+    }
+
+    /// Where a viewer of this scenario is to keep its changes, if they are an answer on this screen.
+    #[cfg(any(target_os = "wasi", test))]
+    fn what_ifs_for(&self, _scenario: &str) -> Option<Rc<RefCell<Vec<WhatIf>>>> {
+        None
     }
 
     /// The position of the selected item, if this is a menu whose items a link may open.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::address::Address;
 use super::code::CodeEditor;
 use super::input::Input;
 use super::keys::{Action, ActionList};
@@ -29,6 +30,8 @@ pub struct SuiteScreen {
     title: String,
     /// What the student is to build, in Markdown.
     task: Option<String>,
+    /// The link to that task.
+    address: Option<Address>,
     /// The server's command or URL, masked.
     command: String,
     /// Where the choices are going, if they are going to a model.
@@ -75,6 +78,7 @@ impl SuiteScreen {
             command: setup.server.get().map(|server| server.shown()).unwrap_or_default(),
             setup,
             task: None,
+            address: None,
             destination: None,
             names: Vec::new(),
             result: SuiteResult::default(),
@@ -170,6 +174,10 @@ impl SuiteScreen {
 }
 
 impl Screen for SuiteScreen {
+    fn address(&self) -> Option<Address> {
+        self.address.clone()
+    }
+
     fn parts(&self, context: &Context) -> Vec<Part<'_>> {
         match &self.code {
             Some(code) => self.page_parts(code, context),

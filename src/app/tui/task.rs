@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::address::Address;
 use super::code::CodeEditor;
 use super::editor::Editor;
 use super::input::Input;
@@ -35,7 +36,7 @@ pub fn open(task: &Task, context: &Context) -> Result<Transition> {
     }
     let code = CodeEditor::new(PageProject::of_task(&task.id, &task.tests_file())?, context);
     let server = ServerSource::Project(code.project().folder.clone());
-    Ok(Transition::open(tests_screen(task, server).with_code(code)))
+    Ok(Transition::open(tests_screen(task, server).with_code(code, Address::Task(task.id.clone()))))
 }
 
 /// The screen that runs the task's tests on `server` at each save, and keeps the score.

@@ -40,6 +40,7 @@ impl Address {
             ["recording", id] => Self::Recording(id.into()),
             ["workshop", id] => Self::Stage(id.into()),
             ["repair", id] => Self::Repair(id.into()),
+            ["task", id] => Self::Task(id.into()),
             ["search"] => Self::Search(decode(options.strip_prefix("for=").unwrap_or_default())),
             ["review"] => Self::Review,
             ["glossary"] => Self::Glossary,
@@ -63,11 +64,17 @@ impl Opener {
 
 impl LabAddress {
     fn parse(seed: &str, question: &str, options: &str) -> Result<Self> {
-        let mut lab =
-            Self { seed: number(seed)?, question: number(question)?, is_aided: false, test: None };
+        let mut lab = Self {
+            seed: number(seed)?,
+            question: number(question)?,
+            is_aided: false,
+            hints: 0,
+            test: None,
+        };
         for (name, value) in form_urlencoded::parse(options.as_bytes()) {
             match &*name {
                 "aided" => lab.is_aided = true,
+                "hints" => (lab.hints, lab.is_aided) = (number(&value)?, true),
                 "test" => {
                     let results = value.chars().map(|result| result == '1').collect();
                     lab.test.get_or_insert_default().results = results;

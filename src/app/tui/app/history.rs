@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{App, ScreenId};
-use crate::app::tui::address::{Address, Opener};
+use crate::app::tui::address::{Address, FlowAddress, Opener};
 use crate::app::tui::keys::Action;
 use crate::app::tui::screen::Transition;
 use crate::base::system::{IS_WEB_PAGE, threads};
@@ -91,6 +91,7 @@ impl App {
         for address in addresses[kept..].iter().flatten() {
             let transition = match address {
                 Address::Above(below, opener) => self.open_from(below, *opener),
+                Address::Flow(flow) => self.open_flow(flow),
                 _ => address.open(&mut self.context),
             };
             self.follow(transition);
@@ -99,6 +100,15 @@ impl App {
             let home = Address::Home(0).open(&mut self.context);
             self.follow(home);
         }
+    }
+
+    /// A flow that is opened above an exercise may be the one that is to be broken.
+    fn open_flow(&mut self, flow: &FlowAddress) -> Result<Transition> {
+        let mut viewer = flow.viewer(&mut self.context)?;
+        if let Some(shared) = self.top().and_then(|(_, top)| top.what_ifs_for(&flow.id)) {
+            viewer = viewer.sharing_what_ifs(shared);
+        }
+        Ok(Transition::open(viewer))
     }
 
     fn open_from(&mut self, below: &Address, opener: Opener) -> Result<Transition> {

@@ -60,12 +60,16 @@ impl Journal {
             [.., Entry::Perform(last @ Action::Focus(_)), Entry::Input(Input::Replace(_))] if last == action
         );
         let is_noted = is_replayable(app) && is_offered && !stops_waiting && !keeps_focus;
+        let writes_file = app.top().is_some_and(|(_, screen)| screen.writes_file(action));
         app.perform(action);
         if is_noted {
-            self.push(Entry::Perform(action));
+            if !writes_file {
+                self.push(Entry::Perform(action));
+            }
             // A screen that has finished its job is not brought back.
             if !self.is_open(app) {
                 self.entries.clear();
+                self.is_changed = true;
             }
         }
     }

@@ -1,6 +1,7 @@
 //! A task in a web page: its text and its tests beside an editor.
 
 use super::{RunState, SuiteScreen};
+use crate::app::tui::address::Address;
 use crate::app::tui::code::{self, CodeEditor};
 use crate::app::tui::keys::{Action, ActionList};
 use crate::app::tui::part::{NoteKind, Part, Role};
@@ -14,11 +15,11 @@ const IN_THIS_PAGE: &str = "> In this page you write it in Python, with no libra
 
 impl SuiteScreen {
     /// It runs nothing until the student types, or asks for a check.
-    pub fn with_code(mut self, code: CodeEditor) -> Self {
+    pub fn with_code(mut self, code: CodeEditor, address: Address) -> Self {
         if let Ok((suite, server)) = self.setup.load() {
             self.names = suite.shown_names(&server);
         }
-        Self { code: Some(code), ..self }
+        Self { code: Some(code), address: Some(address), ..self }
     }
 
     pub(super) fn page_actions(&self, code: &CodeEditor) -> ActionList {

@@ -68,3 +68,31 @@ fn a_password_in_a_message_is_not_kept_however_far_it_is_typed() {
         }
     }
 }
+
+#[test]
+fn the_name_of_an_export_outlasts_a_reload_and_the_file_is_written_once() {
+    for link in ["play/simple-request/3;export", "playground;export"] {
+        let mut visitor = Visitor::at(link.trim_end_matches(";export"));
+        visitor.page.app.finish_waiting();
+        visitor.page.app.open_link(link);
+        visitor.draw();
+        let mut visitor = visitor.type_in("mine.txt").reloaded();
+        assert!(visitor.sees(r#"value="mine.txt""#), "{link}");
+        let is_saved =
+            |visitor: &Visitor| visitor.page.app.context.folder.join("mine.txt").exists();
+        assert!(is_saved(visitor.click("main-action")));
+        assert!(!is_saved(&visitor.reloaded()));
+    }
+}
+
+#[test]
+fn a_flow_to_break_still_gives_its_answer_after_a_reload() {
+    let mut visitor = Visitor::at("exercise/done-but-failed");
+    let mut trail = visitor.click(">Open flow").page.app.trail();
+    let flow = trail.pop().flatten().unwrap();
+    trail.push(Some(format!("{flow}?what-if=8:late")));
+    let mut visitor = Visitor::at("");
+    visitor.page.open_trail(&trail);
+    visitor.draw();
+    assert!(visitor.click("Leave</button>").sees("Your change is in the answer"));
+}

@@ -47,7 +47,9 @@ fn an_address_is_written_as_it_is_read() {
         "playground;2",
         "labs",
         "lab/7/2?aided&test=101&then=3&then=4",
+        "lab/7/1?aided&hints=2",
         "own-lab/2",
+        "task/convert",
         "search?for=a%3B1+%26+%C3%BC",
         "exercise/mini-project/question-2",
         "play/a/3?predict&what-if=3%3Acrash;timeline",
@@ -97,4 +99,20 @@ fn going_back_finds_the_screen_below_as_it_was() {
 #[test]
 fn a_link_cannot_answer_an_exercise() {
     User::at_home().follow("exercise/who-does-what;1").sees("has no menu");
+}
+
+#[test]
+fn a_lab_opens_again_with_its_hints() {
+    for start in ["lab/7", "exercise/lab-failed"] {
+        let mut user = User::at_home();
+        let link = user.follow(start).press("h").link().unwrap();
+        user.follow("").follow(&link).sees("Hint 1").press("h").sees("Hint 2");
+    }
+}
+
+#[test]
+fn a_link_opens_a_mode_of_the_playground_whatever_is_selected() {
+    let mut user = User::at_home();
+    user.follow("playground").window.app.finish_waiting();
+    user.press("End").follow("playground;2").sees("The handshake");
 }
