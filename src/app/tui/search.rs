@@ -15,6 +15,9 @@ use crate::course::search::{SearchHit, SearchPlace, search};
 use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
+/// A web page writes the whole list again at each key, and one letter may find hundreds.
+const MAX_HITS_IN_PAGE: usize = 40;
+
 pub struct SearchScreen {
     query: Editor,
     hits: Vec<SearchHit>,
@@ -54,7 +57,9 @@ impl Screen for SearchScreen {
             return parts;
         };
         let mut items = Vec::new();
-        for hit in &self.hits {
+        let shown =
+            if IS_WEB_PAGE { self.hits.len().min(MAX_HITS_IN_PAGE) } else { self.hits.len() };
+        for hit in &self.hits[..shown] {
             let place = match hit.place {
                 SearchPlace::Glossary => "glossary",
                 SearchPlace::Lesson { lesson, .. } => &context.course.lessons[lesson].about.title,
@@ -66,6 +71,13 @@ impl Screen for SearchScreen {
         }
         let list = Part::List(List::new(ListKind::Menu, items, self.selected));
         parts.push(Part::pane(Role::Main, self.query.text(), vec![list]));
+        if shown < self.hits.len() {
+            let note = format!(
+                "These are the first {shown} of {}. Add a word to find fewer.",
+                self.hits.len()
+            );
+            parts.extend(Part::prose(&note, Tone::Faint));
+        }
         parts.push(Part::Caption(Part::markdown(&selected.excerpt)));
         parts
     }
