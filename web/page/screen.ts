@@ -140,6 +140,10 @@ export class Screen {
     if (!(event.target as Element).closest("summary")) this.closeMenu();
     const control = (event.target as Element).closest("[data-act]");
     if (!control || control.matches("a[href]")) return;
+    // On a phone, the verdict on the code is far below the task.
+    if (control.id === "main-action" && this.#task()) {
+      this.#root.querySelector(".feedback")?.scrollIntoView({ block: "center" });
+    }
     // A click changes a radio button even if the program's next HTML is the same as its last.
     this.#html = "";
     this.#send({ act: Number(control.getAttribute("data-act")) });

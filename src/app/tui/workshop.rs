@@ -268,13 +268,13 @@ impl Screen for WorkshopScreen {
             .when(
                 is_build && self.previous_stage().is_some(),
                 Action::EarlierStage,
-                "stage",
+                if is_in_page { "stage before" } else { "stage" },
                 "The stage before",
             )
             .when(
                 is_build && self.next_stage().is_some(),
                 Action::LaterStage,
-                "stage",
+                if is_in_page { "next stage" } else { "stage" },
                 "The stage after",
             )
             .when(self.watch.is_some(), Action::CheckAgain, "", "Check again, without a save")

@@ -186,7 +186,7 @@ impl Screen for ClientScreen {
         if let ClientStep::Reply { .. } = self.step {
             let sent = as_line(&self.editor.text());
             let sent = &sent[..sent.floor_char_boundary(400)];
-            parts.push(Part::Summary(Line::of("sent  ", Tone::Faint).with(sent, Tone::Plain)));
+            parts.push(Part::Summary(Line::of("sent  ", Tone::Faint).with(sent, Tone::Code)));
         }
         parts.push(GAP);
         match &self.step {

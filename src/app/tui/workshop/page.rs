@@ -68,9 +68,11 @@ impl WorkshopScreen {
         } else {
             code.waiting_note(self.check.is_some(), context)
         };
-        // The details of the last verdict stay in sight during a check, but make room for help.
+        // The details of the last verdict stay in sight during a check, but make room for a solution.
         let mut details = Vec::new();
-        if let Some(result) = self.results.get(&self.stage).filter(|_| !self.shows_help()) {
+        if let Some(result) = self.results.get(&self.stage)
+            && self.pane != WorkshopPane::Solution
+        {
             details.extend(result.failure().map(code::evidence));
             for remark in &result.remarks {
                 details.push(Part::note(NoteKind::Warning, remark));
