@@ -7,7 +7,10 @@ export default defineConfig(
   js.configs.recommended,
   { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
   { languageOptions: { globals: globals.node } },
-  { files: ["web/page/*.ts", "tests/platforms/*.mjs"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["web/page/*.ts", "tests/platforms/*.mjs", "src/view/templates/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
   // These scripts are older than the linter, and are left as they are.
   {
     ignores: [
