@@ -130,6 +130,10 @@ pub struct Field<'a> {
     /// The list below it shows what its text finds, so the text alone chooses nothing.
     pub is_search: bool,
     /// Its name says that it holds a secret, so a web page does not keep its text for a reload.
+    #[cfg_attr(
+        not(any(target_os = "wasi", test)),
+        expect(dead_code, reason = "only a page reloads")
+    )]
     pub is_secret: bool,
     /// Stands after the text, such as the extension of a file.
     pub suffix: Line,

@@ -54,10 +54,12 @@ pub fn mask_words(words: &[String]) -> String {
     mask(&shown.join(" ")).into_owned()
 }
 
-/// Whether a form's field with this name or title may hold a secret, whatever its value looks like.
+/// Whether a field with this name or title may hold a secret, whatever its value looks like.
 pub fn names_a_secret(name: &str) -> bool {
     // A title is a phrase, and its last word says little: "Password for the server".
-    name.split_whitespace().chain([name]).any(|part| sensitivity(part) != Sensitivity::Open)
+    let mut parts = name.split_whitespace().chain([name]);
+    // A field named `key` most often holds the id of a ticket, a file or a row.
+    parts.any(|part| sensitivity(part) != Sensitivity::Open && !is_listed("key keys", part))
 }
 
 /// Whether `word` is a flag whose argument would be masked, whatever that looks like.

@@ -8,7 +8,7 @@ use crate::app::tui::app::history::Trail;
 use crate::app::tui::app::{App, ScreenId};
 use crate::app::tui::input::Input;
 use crate::app::tui::keys::Action;
-use crate::base::redact::MASK;
+use crate::base::redact::{MASK, mask_named_strings};
 use crate::diagnosis::causes::masked_end;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl Journal {
             Input::Paste(text) => Input::Paste(masked_end(text)),
             Input::Replace(text) => {
                 self.entries.pop_if(|last| matches!(last, Entry::Input(Input::Replace(_))));
-                Input::Replace(masked_end(text))
+                Input::Replace(masked_end(&mask_named_strings(text)))
             }
             Input::Key(_) | Input::Cursor(_) => input.clone(),
         };

@@ -58,14 +58,12 @@ fn a_password_in_a_message_is_not_kept_however_far_it_is_typed() {
         "{\n  \"password\":\n    \"sesame\"\n",
         "{password: sesame}",
         "{'password': 'sesame'}",
-        r#"{"pwd":"sesame"}"#,
+        r#"{"pwd":"a\"sesame"}"#,
     ] {
         visitor.page.edit(visitor.number("data-editor", "<textarea"), text.to_owned());
         visitor.draw();
         assert!(visitor.sees("sesame"));
-        if visitor.journal.contains("sesame") {
-            println!("LEAK {text}");
-        }
+        assert!(!visitor.journal.contains("sesame"), "{text}");
     }
 }
 

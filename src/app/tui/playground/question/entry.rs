@@ -198,6 +198,7 @@ mod tests {
             ("dbPwd", "Database", true),
             ("api_key", "From the dashboard", true),
             ("answer", "Password for the server", true),
+            ("key", "Key of the row", false),
             ("max_tokens", "Length", false),
             ("channel", "Which channel?", false),
         ] {
