@@ -10,7 +10,13 @@ export async function accessibilityFaults({ page }) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   return page.evaluate(async (tags) => {
     // Until the page is scrolled to its end, the bar of actions lies over a part of it.
-    scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
+    // The end of a long menu is laid out only as it comes near, which moves that end.
+    let height;
+    do {
+      height = document.documentElement.scrollHeight;
+      scrollTo({ top: height, behavior: "instant" });
+      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    } while (height !== document.documentElement.scrollHeight);
     const { violations } = await window.axe.run({ runOnly: tags, resultTypes: ["violations"], preload: false });
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const faults = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);

@@ -97,7 +97,7 @@ const SCREENS = [
   ["stage's solution", "flush=True", choose(/^Solution/)],
   ["passed stage", "Go on", fill(EDITOR, SOLUTIONS.hello)],
   ["task", "The tests", visit("#assigned"), choose("Convert temperatures")],
-  ["failed task", "✘", goOn],
+  ["failed task", "✘", (tab) => tab.isAt(/^#task\//), (tab) => tab.reload(), goOn],
   ["stage to read", /installed program/, visit("#workshop/host-launch")],
   ["repair", /installed program/, visit("#repair/binder")],
 ];
