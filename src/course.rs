@@ -59,6 +59,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::base::source::expected;
+use crate::base::system::own_command;
 use crate::base::system::shell::shell_word;
 use crate::sim::demo::{ServerCatalog, TeachingServer};
 use crate::sim::scenario::Scenario;
@@ -173,9 +174,9 @@ impl Course {
     pub fn command(&self, arguments: &str) -> String {
         match &self.folder_to_name {
             Some(folder) => {
-                format!("mcplings --course {} {arguments}", shell_word(folder))
+                own_command::with(&format!("--course {} {arguments}", shell_word(folder)))
             }
-            None => format!("mcplings {arguments}"),
+            None => own_command::with(arguments),
         }
     }
 

@@ -172,7 +172,7 @@ fn dispatch(command: Option<Command>, console: &Console) -> Result<Exit> {
         Some(Command::Task(args)) => task::run(args, console),
         Some(Command::Test(args)) => test::run(args, console),
         Some(Command::Explain(args)) => explain::run(args, console),
-        Some(Command::Record(args)) => record::run(args, console),
+        Some(Command::Record(args)) => record::run(args),
         Some(Command::Serve(args)) => serve::run(args, console),
         Some(Command::Playground(args)) => playground::run(args, console),
         Some(Command::Completions(args)) => completions::run(args, console),

@@ -2,6 +2,7 @@
 
 mod forms;
 
+use crate::base::system::own_command;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
@@ -136,6 +137,6 @@ pub fn expected<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> St
         0 => "there is none to choose from".to_owned(),
         1..=8 => format!("expected one of {}", known.join(", ")),
         _ if super::system::IS_WEB_PAGE => "the first screen shows what there is".to_owned(),
-        _ => "`mcplings list` shows what there is".to_owned(),
+        _ => own_command::in_prose("`mcplings list` shows what there is"),
     }
 }

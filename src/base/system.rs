@@ -13,6 +13,7 @@
 //! | [`watch`] | Hears when a file changes |
 //! | [`terminal`] | The terminal by its own name, and the user's editor |
 //! | [`shell`] | Quotes commands for the user's shell |
+//! | [`own_command`] | The command that starts this program again |
 //! | [`browser`] | Opens an address in the user's browser |
 //! | [`background`] | Async work that goes on beside the screen, also in a web page |
 //! | [`job`] | Work with real servers that sends its results one by one |
@@ -29,6 +30,7 @@ pub mod browser;
 pub mod job;
 pub mod locks;
 pub mod network;
+pub mod own_command;
 pub mod process;
 pub mod shell;
 pub mod signals;
@@ -43,10 +45,23 @@ pub mod watch;
 #[path = "system/web/worker.rs"]
 pub mod worker;
 
+use anyhow::Context;
+use etcetera::BaseStrategy;
+
 pub use locks::Shared;
 
 /// Whether this is the build that runs in a web page.
 pub const IS_WEB_PAGE: bool = cfg!(target_os = "wasi");
+
+/// Where progress and recordings are kept.
+pub fn data_folder() -> anyhow::Result<std::path::PathBuf> {
+    if let Some(folder) = std::env::var_os("MCPLINGS_HOME").filter(|folder| !folder.is_empty()) {
+        return Ok(folder.into());
+    }
+    let platform = etcetera::base_strategy::choose_native_strategy()
+        .context("cannot find your home folder; set MCPLINGS_HOME")?;
+    Ok(platform.data_dir().join("mcplings"))
+}
 
 /// The error for whatever a web page cannot do.
 #[cfg(target_os = "wasi")]

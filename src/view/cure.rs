@@ -1,7 +1,8 @@
 //! What `doctor` has tried, and what it has seen work, as text.
 
 use super::styled::{Line, Tone, paragraph};
-use crate::base::system::shell::{command_in, shell_word};
+use crate::base::system::own_command;
+use crate::base::system::shell::command_in;
 use crate::live::doctor::{Cure, Try, TryOutcome};
 use crate::setup::new_entry::EntryTarget;
 
@@ -22,7 +23,7 @@ fn for_shell(cure: &Cure) -> String {
     if let Some(revision) = cure.revision {
         options.extend(["--protocol".to_owned(), revision.to_string()]);
     }
-    let doctor = ["mcplings".to_owned(), "doctor".to_owned()];
+    let doctor = own_command::words(&["doctor"]);
     match &cure.target {
         EntryTarget::Command { words, folder, env } if options.is_empty() => {
             command_in(folder.as_deref(), env, words)
@@ -36,7 +37,7 @@ fn for_shell(cure: &Cure) -> String {
                 options.extend(["--header".to_owned(), format!("{name}: {value}")]);
             }
             options.push(url.clone());
-            doctor.iter().chain(&options).map(shell_word).collect::<Vec<_>>().join(" ")
+            command_in(None, &Default::default(), &[doctor, options].concat())
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Findings as text.
 
 use super::styled::{Line, Tone};
+use crate::base::system::own_command;
 use crate::diagnosis::{Finding, Severity, Traceback};
 use crate::mcp::trace::Phase;
 
@@ -20,8 +21,7 @@ pub fn headline(finding: &Finding) -> Line {
 
 /// A finding without its evidence, for screens that already show the evidence.
 pub fn brief(finding: &Finding, columns: usize) -> Vec<Line> {
-    let fix = Line::of(finding.rule.id, Tone::Code)
-        .then(&Line::prose(&format!(": {}", finding.fix()), Tone::Plain));
+    let fix = Line::of(finding.rule.id, Tone::Code).then(&advice(&format!(": {}", finding.fix())));
     [headline(finding).wrap(columns), fix.hang(&Line::blank(2), columns)].concat()
 }
 
@@ -47,8 +47,8 @@ pub fn card(finding: &Finding, columns: usize) -> Vec<Line> {
     for (n, line) in finding.evidence.split('\n').enumerate() {
         lines.extend(field(if n == 0 { "evidence" } else { "" }, &Line::plain(line), columns));
     }
-    lines.extend(field("fix", &Line::prose(&finding.fix(), Tone::Plain), columns));
-    let lesson = Line::of(format!("mcplings lesson {}", finding.lesson()), Tone::Code);
+    lines.extend(field("fix", &advice(&finding.fix()), columns));
+    let lesson = Line::of(own_command::with(&format!("lesson {}", finding.lesson())), Tone::Code);
     lines.extend(field("lesson", &lesson, columns));
     lines
 }
@@ -60,6 +60,11 @@ pub fn place(traceback: Option<&Traceback>, columns: usize) -> Vec<Line> {
         lines.extend(field(label, &Line::of(row, Tone::Code), columns));
     }
     lines
+}
+
+/// Our own advice, with its commands as they must be typed here.
+pub fn advice(text: &str) -> Line {
+    Line::prose(&own_command::in_prose(text), Tone::Plain)
 }
 
 /// One labelled part of a card.

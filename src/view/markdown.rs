@@ -5,9 +5,13 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use super::code;
 use super::passage::{CellLinks, Container, ContainerKind, Margin, Passage, WebLink};
 use super::styled::{Line, Tone};
+use crate::base::system::{own_command, shell};
 
 /// In the first line of a block of code, what follows this says in words what the block draws.
 const DESCRIPTION: &str = "alt=";
+
+/// A command of this length fits in the smallest window.
+const COMMAND_COLUMNS: usize = 70;
 
 pub fn is_web_link(link: &str) -> bool {
     link.starts_with("https://") || link.starts_with("http://")
@@ -65,6 +69,16 @@ pub fn passages(text: &str) -> Vec<Passage> {
     writer.passages
 }
 
+/// A line for a shell. If the program's path has made it longer, it may go on in more rows.
+fn as_typed_here(line: &str) -> Vec<String> {
+    let command = own_command::in_command(line);
+    // A comment cannot go on in another row.
+    if command == line || line.contains(" #") {
+        return vec![command];
+    }
+    shell::continued_rows(&command, COMMAND_COLUMNS)
+}
+
 #[derive(Default)]
 struct MarkdownWriter {
     passages: Vec<Passage>,
@@ -101,7 +115,7 @@ impl MarkdownWriter {
             Event::Text(text) if self.code.is_some() => self.code_lines(text),
             Event::Text(text) | Event::InlineHtml(text) => self.text.push(text, tone),
             Event::Html(text) => self.text.push(text.replace('\n', " "), tone),
-            Event::Code(text) => self.text.push(text, Tone::Code),
+            Event::Code(text) => self.text.push(own_command::in_command(text), Tone::Code),
             Event::SoftBreak => self.text.push(" ", tone),
             Event::HardBreak => self.flush(),
             Event::Rule => {
@@ -248,8 +262,11 @@ impl MarkdownWriter {
     }
 
     fn code_lines(&mut self, text: &str) {
-        if let Some(block) = &mut self.code {
-            block.lines.extend(text.lines().map(|line| code::highlight(&block.language, line)));
+        let Some(block) = &mut self.code else { return };
+        let is_shell = matches!(block.language.as_str(), "sh" | "bash" | "shell" | "console");
+        for line in text.lines() {
+            let rows = if is_shell { as_typed_here(line) } else { vec![line.to_owned()] };
+            block.lines.extend(rows.iter().map(|row| code::highlight(&block.language, row)));
         }
     }
 

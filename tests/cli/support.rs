@@ -9,6 +9,13 @@ pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
+/// Our `PATH` with the program on it, as after an install. Then the commands that it prints say `mcplings`.
+pub fn path_with_program() -> std::ffi::OsString {
+    let ours = std::env::var_os("PATH").unwrap_or_default();
+    let folder = Path::new(BINARY).parent().unwrap().to_owned();
+    std::env::join_paths(std::env::split_paths(&ours).chain([folder])).unwrap()
+}
+
 /// A throw-away home, which is the working folder too.
 pub struct Home(TempDir);
 
@@ -38,7 +45,8 @@ impl Home {
         command.env("USERPROFILE", self.path());
         command.env("APPDATA", self.path().join("AppData").join("Roaming"));
         command.env("LOCALAPPDATA", self.path().join("AppData").join("Local"));
-        for name in ["PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "COMSPEC"] {
+        command.env("PATH", path_with_program());
+        for name in ["PATHEXT", "SYSTEMROOT", "TEMP", "COMSPEC"] {
             if let Some(value) = std::env::var_os(name) {
                 command.env(name, value);
             }

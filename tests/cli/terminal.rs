@@ -30,7 +30,7 @@ fn spawn(
     command.cwd(home.path());
     command.env("HOME", home.path());
     command.env("MCPLINGS_HOME", home.path().join("data"));
-    command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    command.env("PATH", crate::support::path_with_program());
     for (key, value) in env {
         command.env(key, value);
     }

@@ -6,13 +6,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Args, ColorChoice};
-use etcetera::BaseStrategy;
 
 use super::{TextOrJson, joined_course};
 use crate::app::tui;
 use crate::base::output::{self, FileAccess, FileKind, Ledger, OutputFile};
-use crate::base::system::IS_WEB_PAGE;
 use crate::base::system::terminal::is_dumb;
+use crate::base::system::{IS_WEB_PAGE, data_folder, own_command};
 use crate::course::Course;
 use crate::course::progress::{Progress, ProgressRecord, Store};
 use crate::setup::find::Found;
@@ -74,7 +73,7 @@ impl Console {
     pub fn output_file<'a>(&'a self, path: &'a Path, kind: FileKind) -> OutputFile<'a> {
         let mut file = OutputFile::new(path, kind);
         file.forced = self.force;
-        let open_ledger = || self.data_folder().ok().map(|folder| Ledger::in_folder(&folder));
+        let open_ledger = || data_folder().ok().map(|folder| Ledger::in_folder(&folder));
         file.ledger = self.ledger.get_or_init(open_ledger).as_ref();
         if self.is_private {
             file.readers = FileAccess::Owner;
@@ -92,17 +91,17 @@ impl Console {
     /// The course to work in. One with a manifest need be named only once.
     pub fn course(&self) -> Result<Course> {
         let course = self.course_for_once()?;
-        if self.no_course && joined_course::write(&self.data_folder()?, None)? {
+        if self.no_course && joined_course::write(&data_folder()?, None)? {
             self.tell("The course is forgotten. Your progress in it is kept.");
         }
         if let (Some(folder), Some(manifest)) = (&self.course, &course.manifest) {
-            match self.data_folder().and_then(|data| joined_course::write(&data, Some(folder))) {
+            match data_folder().and_then(|data| joined_course::write(&data, Some(folder))) {
                 Ok(true) => {
                     let joined = format!(
                         "From now on mcplings opens \"{}\" by itself. To stop that:",
                         manifest.title
                     );
-                    self.suggest(&joined, "mcplings --no-course");
+                    self.suggest(&joined, &own_command::with("--no-course"));
                 }
                 Ok(false) => {}
                 Err(error) => self.warn(&format!("the course is not remembered: {error:#}")),
@@ -132,25 +131,14 @@ impl Console {
         if self.no_course {
             return None;
         }
-        joined_course::read(&self.data_folder().ok()?).unwrap_or_else(|error| {
+        joined_course::read(&data_folder().ok()?).unwrap_or_else(|error| {
             self.warn(&format!("{error:#}"));
             None
         })
     }
 
-    /// Where progress and recordings are kept.
-    pub fn data_folder(&self) -> Result<PathBuf> {
-        if let Some(folder) = std::env::var_os("MCPLINGS_HOME").filter(|folder| !folder.is_empty())
-        {
-            return Ok(folder.into());
-        }
-        let platform = etcetera::base_strategy::choose_native_strategy()
-            .context("cannot find your home folder; set MCPLINGS_HOME")?;
-        Ok(platform.data_dir().join("mcplings"))
-    }
-
     pub fn store(&self) -> Result<Store> {
-        self.data_folder().map(Store::open)
+        data_folder().map(Store::open)
     }
 
     /// Notes something about an exercise.

@@ -9,10 +9,11 @@ use super::{Console, Exit};
 use crate::base::input::{self, MIB};
 use crate::base::redact::mask;
 use crate::base::source::near_miss;
+use crate::base::system::own_command;
 use crate::course::Course;
 use crate::diagnosis::causes::{self, CauseEntry, Explanation, KnownCause};
 use crate::diagnosis::{Rule, Severity, catalog};
-use crate::view::findings::{field, sign};
+use crate::view::findings::{self, field, sign};
 use crate::view::styled::{Line, Tone, paragraph};
 
 const MAX_BYTES: usize = 64 * MIB;
@@ -80,7 +81,7 @@ fn pasted_text(subject: &str, console: &Console) -> Result<String> {
         rules.chain(causes::catalogue().iter().map(|entry| entry.id.as_str())),
     ) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => "`mcplings explain` lists the ids".to_owned(),
+        None => own_command::in_prose("`mcplings explain` lists the ids"),
     };
     bail!("there is no rule, cause or file `{}`; {advice}", mask(subject))
 }
@@ -117,7 +118,7 @@ fn rule_page(rule: &Rule, course: &Course, columns: usize) -> Vec<Line> {
         columns,
     ));
     lines.extend(field("layer", &Line::plain(rule.layer.name()), columns));
-    lines.extend(field("fix", &Line::prose(rule.fix, Tone::Plain), columns));
+    lines.extend(field("fix", &findings::advice(rule.fix), columns));
     lines.extend(lesson(rule.lesson, course, columns));
     for scenario in
         course.scenarios().into_iter().filter(|scenario| scenario.states_finding(rule.id)).take(2)
@@ -160,14 +161,14 @@ fn causes_in(text: &str, course: &Course, columns: usize) -> Vec<Line> {
             lines.extend(field(label, &Line::of(row, Tone::Code), columns));
         }
         if let Some(fix) = error.fix {
-            lines.extend(field("fix", &Line::prose(&fix, Tone::Plain), columns));
+            lines.extend(field("fix", &findings::advice(&fix), columns));
         }
         lines.push(Line::default());
     }
     for cause in &causes {
         lines.extend(card(cause, course, columns));
         if let Some(about) = cause.about() {
-            lines.extend(field("why", &Line::prose(about, Tone::Plain), columns));
+            lines.extend(field("why", &findings::advice(about), columns));
         }
         lines.push(Line::default());
     }
@@ -181,7 +182,7 @@ fn causes_in(text: &str, course: &Course, columns: usize) -> Vec<Line> {
     lines.push(Line::plain(
         "Running the server shows more than this text can. To start the server as its host would:",
     ));
-    lines.push(Line::command("mcplings doctor --server NAME"));
+    lines.push(Line::command(own_command::with("doctor --server NAME")));
     lines
 }
 
@@ -192,7 +193,7 @@ fn card(cause: &KnownCause, course: &Course, columns: usize) -> Vec<Line> {
     if let Some(line) = &cause.line {
         lines.extend(field("evidence", &Line::plain(line.trim()).clip(columns * 4), columns));
     }
-    lines.extend(field("fix", &Line::prose(&cause.fix, Tone::Plain), columns));
+    lines.extend(field("fix", &findings::advice(&cause.fix), columns));
     lines.extend(lesson(cause.lesson, course, columns));
     lines
 }

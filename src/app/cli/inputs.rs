@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Console, destination};
 use crate::base::input;
 use crate::base::redact::HomeFolder;
+use crate::base::system::own_command;
 use crate::base::system::threads::real_runtime;
 use crate::base::system::{signals, terminal};
 use crate::live::probe::ProbePlan;
@@ -76,7 +77,7 @@ impl Inputs {
         if no_input {
             console.suggest(
                 "A config does not say whether a server is connected. To see that, run:",
-                &format!("claude mcp list | mcplings {command} --find-config"),
+                &format!("claude mcp list | {} --find-config", own_command::with(command)),
             );
         }
         let mut setup = reader.finish();

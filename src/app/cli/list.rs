@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Console, Exit, TextOrJson};
+use crate::base::system::own_command;
 use crate::course::Course;
 use crate::course::progress::Progress;
 use crate::course::workshop::{Repair, Series, WorkshopStage};
@@ -85,10 +86,11 @@ fn as_json(course: &Course, progress: &Progress) -> Value {
 }
 
 fn as_text(course: &Course, progress: &Progress) -> Vec<Line> {
-    let mut lines = vec![heading("Lessons and their exercises", &course.command("exercise ID"))];
+    let mut lines = heading("Lessons and their exercises", &course.command("exercise ID"));
     for (position, lesson) in course.lessons.iter().enumerate() {
         if let Some(part) = course.part_starting_at(position) {
-            lines.extend([Line::default(), heading(part, "optional, after the course")]);
+            lines.push(Line::default());
+            lines.extend(heading(part, "optional, after the course"));
         }
         let tally = progress.of_lesson(course, lesson);
         lines.push(row(mark(tally.done, tally.all), &lesson.id, &lesson.about.title, Tone::Strong));
@@ -100,19 +102,19 @@ fn as_text(course: &Course, progress: &Progress) -> Vec<Line> {
     let done = |id: &str| mark(usize::from(progress.workshop_step(id).done), 1);
     for series in Series::ALL {
         lines.push(Line::default());
-        lines.push(heading(series.info().heading, &series.new_command()));
+        lines.extend(heading(series.info().heading, &series.new_command()));
         for stage in series.stages() {
             lines.push(row(done(stage.id()), stage.id(), stage.title(), Tone::Plain));
         }
     }
     lines.push(Line::default());
-    lines.push(heading("Repairs", "mcplings workshop new DIR --repair ID"));
+    lines.extend(heading("Repairs", &own_command::with("workshop new DIR --repair ID")));
     for repair in Repair::all() {
         lines.push(row(done(&repair.progress_id()), &repair.id, &repair.title, Tone::Plain));
     }
     lines.push(Line::default());
     if !course.tasks.is_empty() {
-        lines.push(heading("Programming tasks", &course.command("task ID")));
+        lines.extend(heading("Programming tasks", &course.command("task ID")));
         for task in &course.tasks {
             let score = progress.tasks.get(&task.id).copied().unwrap_or_default();
             lines.push(row(
@@ -124,15 +126,16 @@ fn as_text(course: &Course, progress: &Progress) -> Vec<Line> {
         }
         lines.push(Line::default());
     }
-    lines.push(heading("Scenarios", &course.command("play ID")));
+    lines.extend(heading("Scenarios", &course.command("play ID")));
     for scenario in course.scenarios() {
         lines.push(row(Line::blank(1), &scenario.id, &scenario.script.title, Tone::Plain));
     }
     lines
 }
 
-fn heading(title: &str, usage: &str) -> Line {
-    Line::of(title, Tone::Heading).with(format!("  {usage}"), Tone::Faint)
+fn heading(title: &str, usage: &str) -> Vec<Line> {
+    let (title, usage) = (Line::of(title, Tone::Heading), Line::of(usage, Tone::Faint).indent(2));
+    if title.width() + usage.width() > 80 { vec![title, usage] } else { vec![title.then(&usage)] }
 }
 
 fn row(lead: Line, id: &str, title: &str, tone: Tone) -> Line {

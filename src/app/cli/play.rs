@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Console, Exit, destination};
 use crate::app::tui::{self, Compare, Home, Tab, TimelineScreen, Viewer};
 use crate::base::output::FileKind;
+use crate::base::system::own_command;
 use crate::course::Course;
 use crate::course::playable::Playable;
 use crate::course::what_if::{self, WhatIf};
@@ -86,7 +87,9 @@ pub fn run(mut args: PlayArgs, console: &Console) -> Result<Exit> {
     if args.flows.is_empty() {
         ensure!(
             format.is_none(),
-            "name a scenario or a file to play; `mcplings list` shows the scenarios"
+            own_command::in_prose(
+                "name a scenario or a file to play; `mcplings list` shows the scenarios"
+            )
         );
         tui::run(Home::new(Tab::Flows), console.context(course)?)?;
         return Ok(Exit::Fine);

@@ -9,6 +9,7 @@ use super::model::ModelArgs;
 use super::{Console, Exit};
 use crate::app::tui::{self, Playground};
 use crate::base::system::Shared;
+use crate::base::system::own_command;
 use crate::live::Target;
 
 /// How long a sign-in waits for each reply.
@@ -39,7 +40,9 @@ pub struct PlaygroundArgs {
 pub fn run(args: PlaygroundArgs, console: &Console) -> Result<Exit> {
     ensure!(
         console.can_show_screens(),
-        "the playground needs a terminal, or --plain; in a script, use `mcplings doctor --call`"
+        own_command::in_prose(
+            "the playground needs a terminal, or --plain; in a script, use `mcplings doctor --call`"
+        )
     );
     let model = args.model.model()?;
     let signs_in = args.login.is_wanted();

@@ -8,6 +8,8 @@ use super::{Console, Exit, destination};
 use crate::base::input;
 use crate::base::output::FileKind;
 use crate::base::source::expected;
+use crate::base::system::data_folder;
+use crate::base::system::own_command;
 use crate::base::system::shell::shell_word;
 use crate::course::Course;
 use crate::course::manifest::AssignedItem;
@@ -81,7 +83,7 @@ pub fn run(args: ProgressArgs, console: &Console) -> Result<Exit> {
             };
             console.print_lines(&[
                 Line::plain(note),
-                Line::command(format!("mcplings progress import {}", shell_word(&copy))),
+                Line::command(own_command::with(&format!("progress import {}", shell_word(&copy)))),
             ])?;
         }
     }
@@ -99,7 +101,7 @@ fn open_store(console: &Console) -> Result<Store> {
 fn export(name: Option<StudentName>, console: &Console) -> Result<()> {
     destination::expect_extension(console, destination::JSON)?;
     let console = console.writing(FileKind::ProgressExport)?;
-    let progress = Store::saved_in(&console.data_folder()?)?;
+    let progress = Store::saved_in(&data_folder()?)?;
     // After a reset, or on a new machine, an earlier export may be the only copy.
     if let Some(file) = console.file()
         && file.is_file()
@@ -251,6 +253,8 @@ fn assignments(course: &Course, progress: &Progress) -> Vec<Line> {
         lines.push(Line::command(course.command(&format!("task {}", shell_word(&task.id)))));
     }
     lines.push(Line::plain("To hand in:"));
-    lines.push(Line::command("mcplings progress export --name \"Your Name\" -o hand-in.json"));
+    lines.push(Line::command(own_command::with(
+        "progress export --name \"Your Name\" -o hand-in.json",
+    )));
     lines
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Console, Exit};
+use super::Exit;
 use crate::base::redact::printable;
+use crate::base::system::data_folder;
 use crate::base::system::signals;
 use crate::live::{Target, record, recordings};
 
@@ -30,12 +31,12 @@ pub struct RecordArgs {
     command: Vec<String>,
 }
 
-pub fn run(args: RecordArgs, console: &Console) -> Result<Exit> {
+pub fn run(args: RecordArgs) -> Result<Exit> {
     let target = Target::command(&args.command);
     let name = args.name.unwrap_or_else(|| target.name());
     let folder = match args.dir {
         Some(folder) => folder,
-        None => recordings::folder(&console.data_folder()?),
+        None => recordings::folder(&data_folder()?),
     };
     let Some(ending) = record::run(&target, &name, &folder, warn)? else {
         return Ok(Exit::Status(NOT_STARTED));

@@ -8,6 +8,7 @@ use super::inputs::Inputs;
 use super::{Console, Exit, destination};
 use crate::base::output::FileKind;
 use crate::base::redact::HomeFolder;
+use crate::base::system::data_folder;
 use crate::base::system::shell::shell_word;
 use crate::course::playable::Playable;
 use crate::course::project::{ReportContent, ReportFile, answered_copy, newer_copy};
@@ -73,7 +74,7 @@ pub fn run(args: ReportArgs, console: &Console) -> Result<Exit> {
         // It is read again, since it may have been saved while the probe ran.
         let earlier =
             earlier_report(&args, &console)?.context("the report can no longer be read")?;
-        let backup = earlier.back_up(&console.data_folder()?)?;
+        let backup = earlier.back_up(&data_folder()?)?;
         let update = content.update(&earlier);
         are_tools_unknown = diagram::can_be_probed(&update.setup);
         told = Some(format!("{} The old file is {}.", update.summary(), backup.display()));

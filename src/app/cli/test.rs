@@ -14,6 +14,7 @@ use super::model::ModelArgs;
 use super::{Console, Exit, destination, is_closed_pipe};
 use crate::app::tui::{self, SuiteScreen};
 use crate::base::output::FileKind;
+use crate::base::system::data_folder;
 use crate::base::system::signals;
 use crate::base::system::threads::{real_runtime, sleep};
 use crate::course::suite::{self, ChoiceOptions, RunOptions, SuiteResult, TestServer};
@@ -237,7 +238,7 @@ fn print_at_each_save(setup: &TestSetup, format: ResultFormat, console: &Console
         watch.ignore(file);
     }
     let mut running = Some(start()?);
-    let data_folder = console.data_folder().unwrap_or_default();
+    let data_folder = data_folder().unwrap_or_default();
     loop {
         sleep(POLL_EVERY);
         if let Some((run, mut printout)) = running.take() {

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::{Console, Exit, TextOrJson};
 use crate::app::tui::{self, WorkshopScreen};
+use crate::base::system::own_command;
 use crate::base::system::shell::shell_word;
 use crate::base::system::signals;
 use crate::base::system::threads::real_runtime;
@@ -297,7 +298,7 @@ fn announce(project: &WorkshopProject, dir: &Path, console: &Console) -> Result<
         lines.extend(view::task(project, project.series.first(), columns));
         lines.push(Line::plain("For hints, and a check at each save:"));
     }
-    lines.push(Line::command(format!("mcplings workshop {}", shell_word(dir))));
+    lines.push(Line::command(own_command::with(&format!("workshop {}", shell_word(dir)))));
     console.print_lines(&lines)?;
     Ok(Exit::Fine)
 }

@@ -10,6 +10,7 @@ use super::screen::{Context, Screen, Transition};
 use crate::base::input::with_line_feeds;
 use crate::course::lesson::{Activity, Lesson};
 use crate::diagnosis::causes::Explanation;
+use crate::view::findings::advice;
 use crate::view::styled::{Line, Tone};
 
 const PRIVACY: &str = "It is only read here, and sent nowhere. Secrets are masked.";
@@ -47,7 +48,7 @@ fn cards(explanation: &Explanation) -> Vec<Part<'static>> {
         for (label, text) in &error.place {
             parts.push(row(label, Line::of(text, Tone::Code)));
         }
-        parts.extend(error.fix.iter().map(|fix| row("fix", Line::prose(fix, Tone::Plain))));
+        parts.extend(error.fix.iter().map(|fix| row("fix", advice(fix))));
         parts.push(GAP);
     }
     for cause in &explanation.causes {
@@ -56,8 +57,8 @@ fn cards(explanation: &Explanation) -> Vec<Part<'static>> {
         if let Some(line) = &cause.line {
             parts.push(row("evidence", Line::plain(line.trim()).clip(320)));
         }
-        parts.push(row("fix", Line::prose(&cause.fix, Tone::Plain)));
-        parts.extend(cause.about().map(|about| row("why", Line::prose(about, Tone::Plain))));
+        parts.push(row("fix", advice(&cause.fix)));
+        parts.extend(cause.about().map(|about| row("why", advice(about))));
         parts.push(GAP);
     }
     if explanation.causes.is_empty() {

@@ -6,6 +6,7 @@ use super::keys::{Action, ActionList};
 use super::part::{GAP, Item, List, ListKind, Part, Role};
 use super::screen::{Context, Screen, Transition};
 use super::viewer::Viewer;
+use crate::base::system::own_command;
 use crate::course::choice::Watch;
 use crate::course::reference::{Flowchart, Node};
 use crate::view::styled::{Line, Tone};
@@ -59,7 +60,7 @@ impl Screen for FlowchartScreen {
         match &self.chart.nodes[self.at] {
             Node::Question { ask, how, answers, .. } => {
                 parts.extend(Part::prose(ask, Tone::Strong));
-                parts.extend(Part::prose(how, Tone::Plain));
+                parts.extend(Part::prose(&own_command::in_prose(how), Tone::Plain));
                 let items = answers.iter().map(|answer| Item::prose(&answer.text)).collect();
                 parts.extend([GAP, Part::List(List::new(ListKind::Menu, items, self.selected))]);
             }
@@ -69,7 +70,10 @@ impl Screen for FlowchartScreen {
                 parts.extend([
                     GAP,
                     Part::labelled(label("layer  "), Line::of(layer.name(), Tone::Strong)),
-                    Part::labelled(label("try    "), Line::prose(next, Tone::Plain)),
+                    Part::labelled(
+                        label("try    "),
+                        Line::prose(&own_command::in_prose(next), Tone::Plain),
+                    ),
                 ]);
             }
         }

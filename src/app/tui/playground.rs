@@ -22,6 +22,7 @@ use super::part::{GAP, Item, List, ListKind, Part, Role};
 use super::screen::{Context, Screen, Transition};
 use super::viewer::Viewer;
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 use crate::base::words::counted;
 use crate::course::playground::{PlaygroundServer, PlaygroundSession, TaskState};
 use crate::diagnosis::flow::Flow;
@@ -240,7 +241,7 @@ fn model_line(session: &PlaygroundSession) -> Option<Line> {
     match &session.model {
         Some(model) => Some(Line::of("The model: ", Tone::Faint).with(model.shown(), Tone::Code)),
         None if IS_WEB_PAGE => None,
-        None => Some(Line::prose(HOW_TO_ADD_A_MODEL, Tone::Faint)),
+        None => Some(Line::prose(&own_command::in_prose(HOW_TO_ADD_A_MODEL), Tone::Faint)),
     }
 }
 

@@ -13,6 +13,7 @@ use super::part::{GAP, Part, Role};
 use super::screen::{Context, Screen, Transition};
 use super::suite::SuiteScreen;
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 use crate::base::system::shell::words_of_setting;
 use crate::course::suite::TestServer;
 use crate::course::task::{self, Task};
@@ -88,7 +89,7 @@ impl Screen for TaskScreen {
             Part::pane(Role::Main, "task", Part::markdown(&self.task.text)),
             Part::rule(Line::of("Which server is yours?", Tone::Strong)),
         ];
-        parts.extend(Part::prose(WHICH_SERVER, Tone::Plain));
+        parts.extend(Part::prose(&own_command::in_prose(WHICH_SERVER), Tone::Plain));
         parts.push(Part::Field(self.server.as_field("server  ", true)));
         parts
     }

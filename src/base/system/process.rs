@@ -124,7 +124,7 @@ impl CommandLine {
     pub fn search_path(&self) -> Option<OsString> {
         let inherited = match self.inherits {
             InheritedEnv::Bare if !cfg!(windows) => Some(BARE_PATH.into()),
-            _ => std::env::var_os("PATH"),
+            _ => super::own_command::search_path(),
         };
         self.env.get("PATH").map(OsString::from).or(inherited)
     }
@@ -135,6 +135,9 @@ impl CommandLine {
             Some(path) => Command::new(path),
             None => Command::new(self.program()),
         };
+        if let Some(path) = super::own_command::search_path() {
+            command.env("PATH", path);
+        }
         match self.inherits {
             InheritedEnv::All => {}
             InheritedEnv::AllBut(names) => {
@@ -161,6 +164,11 @@ impl CommandLine {
         }
         without_model_key(command)
     }
+}
+
+/// The program that this name stands for in the user's shell.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    CommandLine::new(&[name.to_owned()]).find_program().map(super::own_command::outside_cache)
 }
 
 /// Whether a child with [`InheritedEnv::Bare`] has a variable of this name.

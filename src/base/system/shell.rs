@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use unicode_width::UnicodeWidthStr;
+
 /// Ends a line of a command that goes on in the next.
 pub const CONTINUATION: char = if cfg!(windows) { '`' } else { '\\' };
 
@@ -43,6 +45,30 @@ pub fn command_in(
         line += "& ";
     }
     line + &words.join(" ")
+}
+
+/// A command on rows of about `room` columns, which a shell takes as one when they are pasted.
+pub fn continued_rows(command: &str, room: usize) -> Vec<String> {
+    let mut rows = vec![String::new()];
+    let mut open_quote = None;
+    let ends_word = |letter: char| {
+        if open_quote == Some(letter) {
+            open_quote = None;
+        } else if open_quote.is_none() && ['\'', '"'].contains(&letter) {
+            open_quote = Some(letter);
+        }
+        letter == ' ' && open_quote.is_none()
+    };
+    for word in command.split_inclusive(ends_word) {
+        let row = rows.last_mut().expect("there is a first row");
+        if !row.is_empty() && row.width() + word.width() > room {
+            row.push(CONTINUATION);
+            rows.push(format!("  {word}"));
+        } else {
+            row.push_str(word);
+        }
+    }
+    rows
 }
 
 /// Where it can, this gives a word that cmd.exe reads the same way.

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{PlaygroundServer, PlaygroundSession};
 use crate::base::redact::mask_words;
+use crate::base::system::own_command;
 use crate::base::system::shell::shell_word;
 use crate::course::suite::save::{self, Addition, NewTest};
 use crate::course::workshop::MANIFEST;
@@ -66,7 +67,7 @@ impl PlaygroundSession {
             file,
             addition,
             has_earlier_calls,
-            command: format!("mcplings test{arguments}"),
+            command: own_command::with(&format!("test{arguments}")),
         })
     }
 }

@@ -16,6 +16,7 @@ use super::{Progress, TooNew};
 use crate::base::input::{self, MIB, WrongEncoding};
 use crate::base::output::{self, FileKind, OutputFile};
 use crate::base::system::locks::{FileLock, Shared};
+use crate::base::system::own_command;
 
 const FILE: &str = "progress.json";
 /// The newest backup is `BACKUP.json`, and the earlier ones are `BACKUP-1.json` and so on.
@@ -157,7 +158,7 @@ impl Store {
             let place = if crate::base::system::IS_WEB_PAGE {
                 "it is in the file that Download progress gives, under Menu"
             } else {
-                "mcplings progress export shows it"
+                &format!("{} shows it", own_command::with("progress export"))
             };
             let warning = "another window has saved a different draft. It is kept too";
             self.warnings.push(format!("{warning}: {place}"));

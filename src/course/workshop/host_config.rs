@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Series;
 use crate::base::input::{self, MIB};
+use crate::base::system::own_command;
 use crate::base::system::process::{CommandLine, InheritedEnv, variable_for_child};
 use crate::mcp::protocol::shape::describe;
 
@@ -125,6 +126,7 @@ fn entry_for(
 ) -> Value {
     let command = CommandLine { folder: Some(folder.to_owned()), ..CommandLine::new(words) };
     let program = command.find_program().unwrap_or_else(|| folder.join(command.program()));
+    let program = own_command::outside_cache(program);
     let mut args = Vec::new();
     for word in words.iter().skip(1) {
         args.push(if is_file(word) {

@@ -24,6 +24,7 @@ use crate::base::output::{self, FileAccess};
 use crate::base::redact::mask_words;
 use crate::base::source::Source;
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 use crate::base::system::process::CommandLine;
 use crate::live::Target;
 
@@ -81,9 +82,10 @@ impl WorkshopProject {
         let path = folder.join(MANIFEST);
         ensure!(
             path.is_file(),
-            "{} has no {MANIFEST}. Start with `mcplings workshop new DIR`, or give the command of \
+            "{} has no {MANIFEST}. Start with `{}`, or give the command of \
              your own server after `--`",
-            folder.display()
+            folder.display(),
+            own_command::with("workshop new DIR")
         );
         let source = Source::new(&input::name(&path), &input::read_text(&path, MIB)?);
         let manifest: Manifest = source.parse_versioned(VERSION)?;

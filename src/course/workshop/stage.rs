@@ -9,6 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 
 /// What the learner builds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -210,7 +211,7 @@ impl Series {
 
     /// The command that writes a starter.
     pub fn new_command(self) -> String {
-        format!("mcplings workshop new DIR {}", self.info().flag).trim_end().to_owned()
+        own_command::with(format!("workshop new DIR {}", self.info().flag).trim_end())
     }
 }
 

@@ -12,6 +12,7 @@
 //! In those files, `{{name}}`, `{{package}}` and `{{setup}}` stand for the server's name, its
 //! package's name and the commands that install what it needs.
 
+use crate::base::system::own_command;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -114,7 +115,7 @@ impl Track {
             }
             known.push(track.name);
         }
-        let command = format!("mcplings workshop {}", series.info().flag);
+        let command = own_command::with(&format!("workshop {}", series.info().flag));
         bail!(
             "there is no starter for `{asked}`; there are {}.\nFor any other language, run \
              `{} -- CMD` with the command that starts your {}",
@@ -144,6 +145,7 @@ impl Track {
         let mut files = files_below(&format!("tracks/{}/files", self.folder));
         for file in &mut files {
             file.text = expand(&file.text, solved)
+                .replace("{{mcplings}}", own_command::with("").trim_end())
                 .replace("{{name}}", name)
                 .replace("{{package}}", &names::of_package(name))
                 .replace("{{setup}}", &self.setup().join("\n"));

@@ -10,6 +10,7 @@ use super::check::{StageResult, StageVerdict};
 use super::host_config;
 use super::track::StageHelp;
 use super::{ProjectFile, ProjectKind, Repair, WorkshopProject, WorkshopStage};
+use crate::base::system::own_command;
 use crate::view::styled::{Line, Tone, paragraph};
 use crate::view::{code, markdown};
 use commands::command_rows;
@@ -65,9 +66,7 @@ fn symptom(repair: &Repair, columns: usize) -> Vec<Line> {
     lines.extend(paragraph(&advice, Tone::Plain, columns));
     let command = repair.command();
     for tool in ["doctor", "playground"] {
-        lines.extend(
-            Line::command(format!("mcplings {tool} -- {command}")).wrap_code(&[' '], columns),
-        );
+        lines.extend(command_rows(&own_command::with(&format!("{tool} -- {command}")), columns));
     }
     lines
 }

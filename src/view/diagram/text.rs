@@ -12,6 +12,7 @@
 use super::card::{self, CardLayout, brief};
 use super::model::{Client, Detail, Diagram, Host, LinkState};
 use super::notes::{self, HOW_TO_ADD, LESSON};
+use crate::base::system::own_command;
 use crate::setup::SetupServer;
 use crate::view::styled::{Line, Tone, paragraph, width};
 
@@ -59,7 +60,8 @@ fn full(layout: &Layout<'_>, columns: usize) -> Vec<Line> {
     if diagram.drawn.is_empty() {
         let advice = "No MCP servers were found. Add one, and draw again:";
         lines.extend(paragraph(advice, Tone::Plain, columns));
-        for command in [HOW_TO_ADD, "claude mcp list | mcplings diagram"] {
+        for command in [HOW_TO_ADD, &own_command::in_command("claude mcp list | mcplings diagram")]
+        {
             lines.extend(Line::of(command, Tone::Code).hang(&Line::blank(2), columns));
         }
         return lines;
@@ -69,7 +71,7 @@ fn full(layout: &Layout<'_>, columns: usize) -> Vec<Line> {
     lines.extend(layout.lesson(columns));
     if notes::can_be_probed(diagram.setup) {
         let hint = "To ask the servers for their tools: `mcplings diagram --probe`";
-        lines.extend(paragraph(hint, Tone::Faint, columns));
+        lines.extend(paragraph(&own_command::in_prose(hint), Tone::Faint, columns));
     }
     lines
 }
@@ -351,7 +353,7 @@ fn doctor_commands(servers: &[SetupServer], columns: usize) -> Vec<Line> {
         if let Some(command) = server.doctor_command() {
             let name = Line::of(&server.name, Tone::Strong).clip(columns.saturating_sub(13));
             lines.push(Line::plain("To examine ").then(&name).with(":", Tone::Plain));
-            lines.push(Line::command(command));
+            lines.push(Line::command(own_command::in_command(&command)));
         }
     }
     if !lines.is_empty() {

@@ -4,6 +4,7 @@ use super::entries::{Destination, HomeEntry};
 use crate::app::tui::part::Item;
 use crate::app::tui::screen::Context;
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 use crate::course::lesson::Activity;
 use crate::live::{self, recordings};
 
@@ -62,7 +63,7 @@ mcplings grade handed-in --course mcp-unit -o class.html
 pub fn entries(context: &Context) -> Vec<HomeEntry> {
     let mut about = "Call tools, send raw messages, and break the teaching servers.".to_owned();
     if !IS_WEB_PAGE {
-        about += " For a server of your own: `mcplings playground -- CMD`";
+        about += &own_command::in_prose(" For a server of your own: `mcplings playground -- CMD`");
     }
     let mut entries = vec![HomeEntry {
         item: Item::named("Be the model or the client yourself").in_group("Playground"),

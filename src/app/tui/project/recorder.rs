@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::flows::{Recording, Recordings};
 use crate::app::tui::part::{GAP, Part};
 use crate::app::tui::screen::Context;
+use crate::base::system::own_command;
 use crate::base::system::shell::{self, shell_word};
 use crate::setup::{HostApp, Launch, Setup, SetupServer};
 use crate::view::styled::{Line, Tone};
@@ -113,9 +114,7 @@ impl RecordingGuide {
 
 /// The words before the server's own. A host may have neither this shell's PATH nor its variables.
 fn recorder(name: &str) -> Vec<String> {
-    let program = std::env::current_exe().unwrap_or_else(|_| "mcplings".into());
-    let mut words =
-        vec![program.display().to_string(), "record".to_owned(), format!("--name={name}")];
+    let mut words = vec![own_command::path(), "record".to_owned(), format!("--name={name}")];
     if let Some(data) = std::env::var_os("MCPLINGS_HOME")
         && let Ok(data) = std::path::absolute(data)
     {

@@ -10,6 +10,7 @@ use crate::app::tui::part::{Data, GAP, Item, List, ListKind, NoteKind, Part, Rol
 use crate::app::tui::saver::where_saved;
 use crate::app::tui::screen::Context;
 use crate::base::system::IS_WEB_PAGE;
+use crate::base::system::own_command;
 use crate::base::system::shell::shell_word;
 use crate::base::words::counted;
 use crate::view::probe;
@@ -246,7 +247,7 @@ impl ProjectScreen {
             "You have built a server of your own, and tested it. To keep it working as it grows, \
              run `mcplings test --watch` in its folder."
         };
-        parts.extend(Part::prose(ending, Tone::Plain));
+        parts.extend(Part::prose(&own_command::in_prose(ending), Tone::Plain));
         parts
     }
 }

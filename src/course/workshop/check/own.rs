@@ -20,6 +20,7 @@ use super::judge;
 use super::launch::{self, PlainServer};
 use super::result::{Consent, StageResult, StageVerdict};
 use super::sandbox::Sandbox;
+use crate::base::system::own_command;
 use crate::base::system::process::CommandLine;
 use crate::course::failure::FailureReport;
 use crate::course::suite::{self, RunOptions, Suite, TestResult, TestServer};
@@ -116,7 +117,10 @@ impl OwnCheck<'_> {
             let why = "This stage can only pack a project that has a `pyproject.toml` or a \
                 `package.json`. Install yours in an empty folder by hand, and run `mcplings test -- \
                 CMD` on what was installed.";
-            return Ok(StageResult::new(self.stage, StageVerdict::NotApplicable(why.to_owned())));
+            return Ok(StageResult::new(
+                self.stage,
+                StageVerdict::NotApplicable(own_command::in_prose(why)),
+            ));
         };
         self.suite()?;
         if consent == Consent::NotGiven {

@@ -2,12 +2,13 @@
 
 use crate::base::input::{self, MIB};
 use crate::base::redact::mask_words;
+use crate::base::system::own_command;
 use crate::base::system::shell::{self, shell_word};
 use crate::course::workshop::check::StageResult;
 use crate::course::workshop::host_config::{self, HostEntry};
 use crate::course::workshop::{ProjectKind, Series, WorkshopProject};
 use crate::mcp::trace::Event;
-use crate::view::styled::{Line, Tone, paragraph, width};
+use crate::view::styled::{Line, Tone, paragraph};
 
 /// A small model that can call tools, as Ollama names it, and where Ollama listens.
 const LOCAL_MODEL: &str = "llama3.2";
@@ -29,16 +30,14 @@ fn how_to_run_host(project: &WorkshopProject, columns: usize) -> Vec<Line> {
     let ProjectKind::Build { command, .. } = &project.kind else { return Vec::new() };
     let mut nearby = WorkshopProject::find_around(&project.folder);
     nearby.extend(project.folder.parent().map(WorkshopProject::find_around).unwrap_or_default());
-    let mut config =
-        Vec::from(["mcplings", "workshop", "mcp-config", "-o", SERVERS_FILE].map(String::from));
+    let mut config = own_command::words(&["workshop", "mcp-config", "-o", SERVERS_FILE]);
     let purpose = match nearby.iter().find(|other| other.server_command().is_some()) {
         Some(server) => {
             config.push(server.folder.display().to_string());
             "Now give it your own server:"
         }
         None => {
-            let us = std::env::current_exe().unwrap_or("mcplings".into()).display().to_string();
-            config.extend(["--", &us, "serve", "database"].map(String::from));
+            config.extend(["--", &own_command::path(), "serve", "database"].map(String::from));
             "Now give it a server. For one of your own, put its command after `--`:"
         }
     };
@@ -85,10 +84,10 @@ fn how_to_connect(project: &WorkshopProject, columns: usize) -> Vec<Line> {
         playground.push("env".to_owned());
         playground.extend(command.env.iter().map(|(name, value)| format!("{name}={value}")));
     }
-    playground.extend(["mcplings", "playground", "--"].map(String::from));
+    playground.extend(own_command::words(&["playground", "--"]));
     playground.extend(command.words);
     let config = project.folder.join(host_config::FILE).display().to_string();
-    let diagram = ["mcplings", "diagram", "--probe", &config].map(String::from).to_vec();
+    let diagram = own_command::words(&["diagram", "--probe", &config]);
 
     let mut lines = Vec::new();
     for (purpose, words) in [
@@ -117,7 +116,6 @@ pub fn how_to_report(project: &WorkshopProject, result: &StageResult, columns: u
     let config = project.folder.join(host_config::FILE).display().to_string();
     let trace = "my-request.jsonl";
     let doctor = [
-        "mcplings",
         "doctor",
         "--server",
         &entry.name,
@@ -130,37 +128,18 @@ pub fn how_to_report(project: &WorkshopProject, result: &StageResult, columns: u
         "--trace",
         trace,
     ];
-    let report = ["mcplings", "report", &config, "--flow", trace, "-o", "my-server.md"];
+    let report = ["report", &config, "--flow", trace, "-o", "my-server.md"];
 
     let mut lines = vec![Line::plain("Trace a real request, and write your report:")];
-    lines.extend(command_rows(&for_a_shell(&doctor.map(String::from)), columns));
-    lines.extend(command_rows(&for_a_shell(&report.map(String::from)), columns));
+    lines.extend(command_rows(&for_a_shell(&own_command::words(&doctor)), columns));
+    lines.extend(command_rows(&for_a_shell(&own_command::words(&report)), columns));
     lines
 }
 
 /// A command on as many rows as it needs, which a shell takes as one when they are pasted.
 pub fn command_rows(command: &str, columns: usize) -> Vec<Line> {
     // Each row has an indent, and may end in the shell's line continuation sign.
-    let room = columns.saturating_sub(6);
-    let mut rows = vec![String::new()];
-    let mut open_quote = None;
-    let ends_word = |letter: char| {
-        if open_quote == Some(letter) {
-            open_quote = None;
-        } else if open_quote.is_none() && ['\'', '"'].contains(&letter) {
-            open_quote = Some(letter);
-        }
-        letter == ' ' && open_quote.is_none()
-    };
-    for word in command.split_inclusive(ends_word) {
-        let row = rows.last_mut().expect("there is a first row");
-        if !row.is_empty() && width(row) + width(word) > room {
-            row.push(shell::CONTINUATION);
-            rows.push(format!("  {word}"));
-        } else {
-            row.push_str(word);
-        }
-    }
+    let rows = shell::continued_rows(command, columns.saturating_sub(6));
     rows.iter().flat_map(|row| Line::command(row).wrap_code(&[], columns)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::change::{Change, Evidence};
-use crate::base::system::process::CommandLine;
+use crate::base::system::process::{CommandLine, on_path};
 use crate::diagnosis::causes::CureKind;
 use crate::live::doctor::layout::{environment_in, own_folders};
 use crate::mcp::trace::program_stem;
@@ -63,7 +63,7 @@ pub fn changes(evidence: &Evidence<'_>) -> Vec<Change> {
 
 /// The programs of this name on the user's own `PATH`, and then where installers put them.
 pub fn installed_copies(name: &str) -> Vec<PathBuf> {
-    let mut copies = Vec::from_iter(which::which(name));
+    let mut copies = Vec::from_iter(on_path(name));
     for pattern in INSTALL_FOLDERS {
         for folder in folders_matching(pattern) {
             copies.extend(program_in(&folder, name));
@@ -128,7 +128,7 @@ fn other_copies(evidence: &Evidence<'_>) -> Vec<Change> {
     } else if evidence.expected.contains(&CureKind::OtherInstallation) {
         copies = installed_copies(&name);
     } else if !has_folder {
-        copies.extend(which::which(&name));
+        copies.extend(on_path(&name));
     }
 
     let mut seen = Vec::from_iter(in_use);
@@ -167,7 +167,7 @@ fn longer_path(evidence: &Evidence<'_>) -> Option<Change> {
                 needed = if evidence.expected.contains(&CureKind::LongerPath) {
                     installed_copies(name).into_iter().next()
                 } else {
-                    which::which(name).ok()
+                    on_path(name)
                 };
             }
         }
