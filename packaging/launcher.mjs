@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The command of the npm package. It runs the program, which is in a second package for this platform.
 import { spawn } from "node:child_process";
-import { accessSync, constants as fileModes } from "node:fs";
+import { accessSync, constants as fileModes, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { constants } from "node:os";
 
@@ -18,8 +18,8 @@ function fail(sentence) {
 function findProgram() {
   const platform = `${process.platform}-${process.arch}`;
   const name = `mcplings-${platform}`;
-  const { version, optionalDependencies } = require("./package.json");
-  if (!(name in optionalDependencies)) {
+  const manifest = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+  if (!(name in manifest.optionalDependencies)) {
     fail(`mcplings has no ready-made program for ${platform}. Build it from its source, with Rust.`);
   }
   try {
@@ -29,8 +29,9 @@ function findProgram() {
   } catch {
     const aboutMusl = process.platform === "linux" ? " It needs glibc, so on Alpine, build mcplings with Rust." : "";
     fail(
-      `the package ${name}@${version}, which holds the program, is missing or damaged. Install mcplings again ` +
-        `without --omit=optional. If you install from files, name that package's file too.${aboutMusl}`,
+      `the package ${name}@${manifest.version}, which holds the program, is missing or damaged. ` +
+        "Install mcplings again without --omit=optional. If you install from files, name that package's file too." +
+        aboutMusl,
     );
   }
 }
@@ -52,7 +53,7 @@ delete process.env.npm_config_call;
 
 const program = findProgram();
 const args = process.argv.slice(2);
-if (process.execve && !isWindows) {
+if (!isWindows && "execve" in process && typeof process.execve === "function") {
   // The program takes the place of this process, so signals and the terminal reach it directly.
   process.execve(program, [program, ...args], process.env);
 } else {

@@ -12,11 +12,11 @@ import json
 import os
 import stat
 import tarfile
+import tomllib
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomllib
 from binary import Platform, UnusableBinary, platform_of
 
 HERE = Path(__file__).resolve().parent
@@ -131,12 +131,12 @@ def write_npm_launcher(folder: Path) -> Path:
     fields: dict[str, object] = {
         "description": CRATE["description"],
         "keywords": CRATE["keywords"],
-        "type": "module",
-        "bin": {NAME: "launcher.js"},
+        "bin": {NAME: "launcher.mjs"},
         "engines": {"node": ">=18"},
         "optionalDependencies": {f"{NAME}-{platform}": VERSION for platform in NPM_PLATFORMS},
     }
-    return write_npm_package(folder, NAME, fields, File("launcher.js", (HERE / "launcher.js").read_bytes(), 0o755))
+    launcher = File("launcher.mjs", (HERE / "launcher.mjs").read_bytes(), 0o755)
+    return write_npm_package(folder, NAME, fields, launcher)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ jobs:
           node-version: 22
       - run: rustup target add wasm32-wasip1
       - run: tests/platforms/web site
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: site
           path: site/plain
