@@ -9,15 +9,14 @@ const TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 export async function accessibilityFaults({ page }) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   return page.evaluate(async (tags) => {
+    // What is far from sight is not laid out yet, and axe-core would measure it in the wrong place.
+    const layOutAll = new CSSStyleSheet();
+    layOutAll.replaceSync(".menu, .menu > li { content-visibility: visible !important; }");
+    document.adoptedStyleSheets.push(layOutAll);
     // Until the page is scrolled to its end, the bar of actions lies over a part of it.
-    // The end of a long menu is laid out only as it comes near, which moves that end.
-    let height;
-    do {
-      height = document.documentElement.scrollHeight;
-      scrollTo({ top: height, behavior: "instant" });
-      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-    } while (height !== document.documentElement.scrollHeight);
+    scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });
     const { violations } = await window.axe.run({ runOnly: tags, resultTypes: ["violations"], preload: false });
+    document.adoptedStyleSheets.pop();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const faults = serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
     const { scrollWidth, clientWidth } = document.documentElement;
