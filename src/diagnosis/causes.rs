@@ -7,8 +7,10 @@
 mod arguments;
 mod cures;
 mod entry;
+mod index;
 mod literals;
 mod pasted;
+mod pattern;
 mod statuses;
 mod template;
 
@@ -25,6 +27,7 @@ use crate::mcp::trace::{Fact, Facts};
 pub use arguments::facts_of_arguments;
 pub use cures::{CureKind, cures_of};
 pub use entry::CauseEntry;
+use index::Index;
 use literals::Trigrams;
 pub use pasted::Explanation;
 #[cfg(test)]
@@ -51,7 +54,7 @@ impl Layer {
 }
 
 /// What went wrong, as far as one can say without knowing why.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Symptom {
     NotStarted,
@@ -116,7 +119,7 @@ pub struct KnownCause {
 impl KnownCause {
     /// Why it happens, and how to be sure.
     pub fn about(&self) -> Option<&'static str> {
-        catalogue().iter().find(|entry| entry.id == self.id).map(|entry| entry.about.as_str())
+        with_id(self.id).map(|entry| entry.about.as_str())
     }
 
     /// The summary and the fix, as one paragraph.
@@ -125,17 +128,27 @@ impl KnownCause {
     }
 }
 
-/// Every entry, in the order of the files' names. They are read when the first is needed.
-pub fn catalogue() -> &'static [CauseEntry] {
-    static ENTRIES: LazyLock<Vec<CauseEntry>> = LazyLock::new(|| {
-        entry::load(Source::bundled("causes", &FILES, "toml")).expect("a test reads the catalogue")
-    });
-    &ENTRIES
+static SOURCES: LazyLock<Vec<Source>> =
+    LazyLock::new(|| Source::bundled("causes", &FILES, "toml").collect());
+static INDEX: LazyLock<Index> = LazyLock::new(|| Index::of(&SOURCES));
+
+/// Every entry, in the order of the files' names. This parses the whole catalogue.
+pub fn catalogue() -> impl Iterator<Item = &'static CauseEntry> {
+    INDEX.all()
+}
+
+pub fn with_id(id: &str) -> Option<&'static CauseEntry> {
+    INDEX.mentioning(id).find(|entry| entry.id == id)
+}
+
+/// The entries that are reported under a rule.
+pub fn under_rule(rule: &str) -> impl Iterator<Item = &'static CauseEntry> {
+    INDEX.mentioning(rule).filter(move |entry| entry.rule.as_deref() == Some(rule))
 }
 
 /// The cause that fits best, if any does.
 pub fn find(observed: &Observed) -> Option<KnownCause> {
-    find_in(catalogue(), observed)
+    find_in(&INDEX, observed)
 }
 
 /// The mistake in a command that is sure to make it fail. Nothing is run or looked up.
@@ -167,11 +180,11 @@ pub fn of_url(url: &str) -> Option<KnownCause> {
     })
 }
 
-fn find_in(entries: &'static [CauseEntry], observed: &Observed) -> Option<KnownCause> {
+fn find_in(index: &'static Index, observed: &Observed) -> Option<KnownCause> {
     let observed = Observed { text: without_colour(&observed.text), ..observed.clone() };
     let trigrams = observed.trigrams();
     let mut best: Option<(&CauseEntry, entry::Match)> = None;
-    for entry in entries {
+    for entry in index.candidates(&observed, &trigrams) {
         if best.as_ref().is_some_and(|(best, _)| best.rank > entry.rank) {
             continue;
         }

@@ -43,7 +43,7 @@ pub fn run(args: ExplainArgs, console: &Console) -> Result<Exit> {
     let id = subject.to_lowercase();
     let lines = if let Some(rule) = catalog::ALL.iter().find(|rule| rule.id == id) {
         rule_page(rule, &course, columns)
-    } else if let Some(entry) = causes::catalogue().iter().find(|entry| entry.id == id) {
+    } else if let Some(entry) = causes::with_id(&id) {
         cause_page(entry, &course, columns)
     } else {
         match pasted_text(&subject, console)?.trim() {
@@ -76,13 +76,11 @@ fn pasted_text(subject: &str, console: &Console) -> Result<String> {
         return Ok(subject.to_owned());
     }
     let rules = catalog::ALL.iter().map(|rule| rule.id);
-    let advice = match near_miss(
-        subject,
-        rules.chain(causes::catalogue().iter().map(|entry| entry.id.as_str())),
-    ) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => own_command::in_prose("`mcplings explain` lists the ids"),
-    };
+    let advice =
+        match near_miss(subject, rules.chain(causes::catalogue().map(|entry| entry.id.as_str()))) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => own_command::in_prose("`mcplings explain` lists the ids"),
+        };
     bail!("there is no rule, cause or file `{}`; {advice}", mask(subject))
 }
 
@@ -102,7 +100,7 @@ fn index(columns: usize) -> Vec<Line> {
         Line::of("Known causes", Tone::Heading)
             .with("  why it went wrong; the names in them are examples", Tone::Faint),
     ]);
-    for cause in causes::catalogue().iter().filter_map(CauseEntry::for_example) {
+    for cause in causes::catalogue().filter_map(CauseEntry::for_example) {
         lines.push(row(cause.id, &cause.summary));
     }
     lines
@@ -129,9 +127,7 @@ fn rule_page(rule: &Rule, course: &Course, columns: usize) -> Vec<Line> {
             columns,
         ));
     }
-    let under_it =
-        causes::catalogue().iter().filter(|entry| entry.rule.as_deref() == Some(rule.id));
-    let ids: Vec<&str> = under_it.map(|entry| entry.id.as_str()).collect();
+    let ids: Vec<&str> = causes::under_rule(rule.id).map(|entry| entry.id.as_str()).collect();
     if !ids.is_empty() {
         lines.extend(field("causes", &Line::of(ids.join(", "), Tone::Code), columns));
     }

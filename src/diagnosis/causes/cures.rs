@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue;
+use super::with_id;
 use crate::mcp::protocol::{as_text, to_json};
 
 /// `catalogue/README.md` says what each means. With no better evidence, they are tried in this
@@ -40,5 +40,5 @@ impl CureKind {
 
 /// The changes that may cure the cause with this id, the most likely first.
 pub fn cures_of(cause: &str) -> &'static [CureKind] {
-    catalogue().iter().find(|entry| entry.id == cause).map_or(&[], |entry| &entry.cures)
+    with_id(cause).map_or(&[], |entry| &entry.cures)
 }

@@ -1,22 +1,13 @@
 //! One entry of the catalogue, and whether it fits what was seen.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
-use anyhow::Result;
-use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::literals::{Required, Trigrams};
+use super::literals::Trigrams;
+use super::pattern::LazyPattern;
 use super::{CureKind, KnownCause, Layer, Observed, Symptom, names_status, template};
-use crate::base::source::Source;
 use crate::mcp::trace::{Fact, Facts};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CauseFile {
-    cause: Vec<CauseEntry>,
-}
 
 /// The fields are described in `causes/catalogue/README.md`.
 #[derive(Deserialize)]
@@ -63,15 +54,6 @@ pub(super) struct Conditions {
     not_facts: Vec<Fact>,
 }
 
-/// A regex that is compiled only once a text has the literals that it needs. Most never are.
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub(super) struct LazyPattern {
-    source: String,
-    required: OnceLock<Required>,
-    compiled: OnceLock<Regex>,
-}
-
 /// How closely an entry matches what was seen.
 #[derive(Default)]
 pub struct Match {
@@ -80,16 +62,6 @@ pub struct Match {
     /// The named groups of its regexes.
     groups: BTreeMap<String, String>,
     line: Option<String>,
-}
-
-pub fn load(files: impl Iterator<Item = Source>) -> Result<Vec<CauseEntry>> {
-    let mut files: Vec<Source> = files.collect();
-    files.sort_by(|a, b| a.name.cmp(&b.name));
-    let mut entries = Vec::new();
-    for file in files {
-        entries.extend(file.parse::<CauseFile>()?.cause);
-    }
-    Ok(entries)
 }
 
 impl CauseEntry {
@@ -140,33 +112,41 @@ impl CauseEntry {
 }
 
 impl Conditions {
-    fn matches(&self, observed: &Observed, trigrams: &Trigrams) -> Option<Match> {
-        let is_pasted = observed.symptom == Symptom::Pasted;
-        let plain_fields_hold = if is_pasted {
-            self.could_be_in(&observed.text)
+    /// If this is false, the conditions do not hold. It compiles none of their regexes.
+    pub(super) fn may_hold(&self, observed: &Observed, trigrams: &Trigrams) -> bool {
+        let mut needed = [&self.command, &self.headers, &self.text].into_iter().flatten();
+        let plain_fields_hold = if observed.symptom == Symptom::Pasted {
+            self.could_be_pasted()
         } else {
             self.plain_fields_hold(observed)
         };
-        let mut needed = [&self.command, &self.headers, &self.text].into_iter().flatten();
-        if !plain_fields_hold || !needed.all(|pattern| pattern.may_match(trigrams)) {
+        plain_fields_hold && needed.all(|pattern| pattern.may_match(trigrams))
+    }
+
+    fn matches(&self, observed: &Observed, trigrams: &Trigrams) -> Option<Match> {
+        if !self.may_hold(observed, trigrams) {
+            return None;
+        }
+        let is_pasted = observed.symptom == Symptom::Pasted;
+        if is_pasted && !self.status.is_empty() && !names_status(&observed.text, &self.status) {
             return None;
         }
         // A host's log names the command somewhere in its text.
         let command = if is_pasted { &observed.text } else { &observed.command };
         let mut found = Match::default();
         if let Some(pattern) = &self.command {
-            pattern.find(command, &mut found)?;
+            pattern.find(command, &mut found.groups)?;
         }
         if let Some(pattern) = &self.headers {
-            pattern.find(&observed.headers, &mut found)?;
+            pattern.find(&observed.headers, &mut found.groups)?;
         }
         if let Some(pattern) = &self.text {
-            found.line = Some(pattern.find(&observed.text, &mut found)?.to_owned());
+            found.line = Some(pattern.find(&observed.text, &mut found.groups)?.to_owned());
         }
         for (pattern, text) in [(&self.not_command, command), (&self.not_text, &observed.text)] {
             if let Some(pattern) = pattern
                 && pattern.may_match(trigrams)
-                && pattern.regex().is_match(text)
+                && pattern.is_match(text)
             {
                 return None;
             }
@@ -188,49 +168,14 @@ impl Conditions {
     }
 
     /// Whether a pasted text alone could show that these conditions hold.
-    fn could_be_in(&self, text: &str) -> bool {
+    fn could_be_pasted(&self) -> bool {
         let needs_more = !self.exit.is_empty() || self.headers.is_some() || !self.facts.is_empty();
-        (self.text.is_some() || self.symptom.contains(&Symptom::Pasted))
-            && !needs_more
-            && (self.status.is_empty() || names_status(text, &self.status))
+        (self.text.is_some() || self.symptom.contains(&Symptom::Pasted)) && !needs_more
     }
 
     pub(super) fn patterns(&self) -> impl Iterator<Item = &LazyPattern> {
         [&self.text, &self.not_text, &self.command, &self.not_command, &self.headers]
             .into_iter()
             .flatten()
-    }
-}
-
-impl From<String> for LazyPattern {
-    fn from(source: String) -> Self {
-        Self { source, required: OnceLock::new(), compiled: OnceLock::new() }
-    }
-}
-
-impl LazyPattern {
-    pub(super) fn compile(&self) -> Result<Regex, regex::Error> {
-        RegexBuilder::new(&self.source).multi_line(true).build()
-    }
-
-    fn may_match(&self, trigrams: &Trigrams) -> bool {
-        trigrams.may_contain(self.required.get_or_init(|| Required::by_pattern(&self.source)))
-    }
-
-    fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| self.compile().expect("a test compiles every pattern"))
-    }
-
-    /// Adds its named groups to `found`, and gives the line of `text` in which it begins.
-    fn find<'a>(&self, text: &'a str, found: &mut Match) -> Option<&'a str> {
-        let captures = self.regex().captures(text)?;
-        for name in self.regex().capture_names().flatten() {
-            if let Some(group) = captures.name(name).filter(|group| !group.is_empty()) {
-                found.groups.insert(name.to_owned(), group.as_str().to_owned());
-            }
-        }
-        let start = captures.get_match().start();
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        text[line_start..].lines().next().or(Some(""))
     }
 }

@@ -6,24 +6,24 @@ use std::path::PathBuf;
 use super::*;
 
 /// `CAUSES_DIR` names another folder, so that entries can be tried without a new build.
-fn entries() -> &'static [CauseEntry] {
+pub fn files() -> &'static [Source] {
     let Some(folder) = std::env::var_os("CAUSES_DIR").map(PathBuf::from) else {
-        return catalogue();
+        return &SOURCES;
     };
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let files = paths.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
     let sources = files.map(|path| {
         Source::new(&path.display().to_string(), &std::fs::read_to_string(&path).unwrap())
     });
-    entry::load(sources).unwrap_or_else(|error| panic!("{error}")).leak()
+    Vec::from_iter(sources).leak()
 }
 
 #[test]
 fn each_example_gives_its_cause_and_no_counterexample_does() {
-    let entries = entries();
+    let index: &Index = Box::leak(Box::new(Index::of(files())));
     let mut problems = Vec::new();
     let mut ids = BTreeSet::new();
-    for entry in entries {
+    for entry in index.all() {
         let id = entry.id.as_str();
         for pattern in entry.when.iter().flat_map(|when| when.patterns()) {
             pattern.compile().unwrap_or_else(|error| panic!("{id}: {error}"));
@@ -47,10 +47,10 @@ fn each_example_gives_its_cause_and_no_counterexample_does() {
             problems.push(format!("{id}: it has no example"));
         }
     }
-    for entry in entries {
+    for entry in index.all() {
         let id = entry.id.as_str();
         for (n, example) in entry.example.iter().enumerate() {
-            let problem = match find_in(entries, example) {
+            let problem = match find_in(index, example) {
                 None => "matches nothing".to_owned(),
                 Some(found) if found.id != id => format!("gives {}", found.id),
                 Some(found) => {
@@ -64,7 +64,7 @@ fn each_example_gives_its_cause_and_no_counterexample_does() {
             problems.push(format!("{id}: example {} {problem}", n + 1));
         }
         for (n, counterexample) in entry.counterexample.iter().enumerate() {
-            if find_in(entries, counterexample).is_some_and(|found| found.id == id) {
+            if find_in(index, counterexample).is_some_and(|found| found.id == id) {
                 problems.push(format!("{id}: counterexample {} matches", n + 1));
             }
         }

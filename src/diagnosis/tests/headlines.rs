@@ -82,7 +82,7 @@ fn the_fix_for_an_exception_in_a_python_tool_names_the_error_to_raise() {
 #[test]
 fn a_try_at_another_path_keeps_what_is_known_of_the_old_one() {
     let mut finding = first_finding("connect http://127.0.0.1:1/sse", "http 404 Not Found");
-    let entry = causes::catalogue().iter().find(|entry| entry.id == "http-old-sse-beside-new");
+    let entry = causes::with_id("http-old-sse-beside-new");
     finding.cause = entry.unwrap().for_example();
     let mut facts = Facts::default();
     facts.add(Fact::McpAt, "https://notes.example/mcp");
