@@ -34,7 +34,7 @@ pub fn may_help(finding: &Finding) -> bool {
 
 /// Whether there is a process, and it is not known to wait for input.
 pub fn may_be_busy(process_id: &Shared<Option<u32>>) -> bool {
-    process_id.lock().is_some_and(|id| !is_idle(id))
+    process_id.lock().is_some_and(|id| !is_idle(id, Duration::MAX))
 }
 
 impl DoctorRun<'_> {

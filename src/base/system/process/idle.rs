@@ -6,24 +6,24 @@ use std::time::Duration;
 
 const TIMER: &str = "anon_inode:[timerfd]";
 
-/// Whether every thread of the process, and of the processes below it, waits with no time limit.
-/// The answer is `false` wherever that cannot be seen.
-pub fn is_idle(id: u32) -> bool {
-    cfg!(target_os = "linux") && read_is_idle(id) == Some(true)
+/// Whether every thread of the process, and of the processes below it, waits for input. A timer that
+/// is further off than `soon` does not count. The answer is `false` wherever that cannot be seen.
+pub fn is_idle(id: u32, soon: Duration) -> bool {
+    cfg!(target_os = "linux") && read_is_idle(id, soon) == Some(true)
 }
 
-fn read_is_idle(id: u32) -> Option<bool> {
+fn read_is_idle(id: u32, soon: Duration) -> Option<bool> {
     // A socket or a timer can wake a thread that waits with no time limit.
     if open_files(id)?.iter().any(|name| name.starts_with("socket:") || name == TIMER) {
         return Some(false);
     }
     for thread in fs::read_dir(format!("/proc/{id}/task")).ok()? {
         let folder = thread.ok()?.path();
-        if !waits_without_limit(&read(&folder, "wchan")?, &read(&folder, "syscall")?) {
+        if !waits_long(&read(&folder, "wchan")?, &read(&folder, "syscall")?, soon) {
             return Some(false);
         }
         for child in read(&folder, "children")?.split_whitespace() {
-            if !read_is_idle(child.parse().ok()?)? {
+            if !read_is_idle(child.parse().ok()?, soon)? {
                 return Some(false);
             }
         }
@@ -67,9 +67,7 @@ fn read_activity(id: u32, without_timers: &[u32], soon: Duration) -> Option<Acti
         }
         let [function, call] =
             ["wchan", "syscall"].map(|name| read(&folder, name).unwrap_or_default());
-        let waits_long = waits_without_limit(&function, &call)
-            || poll_limit(&function, &call).is_some_and(|limit| limit > soon);
-        if !waits_long && !without_timers.contains(&id) {
+        if !waits_long(&function, &call, soon) && !without_timers.contains(&id) {
             most = most.max(Activity::Asleep);
         }
         for child in read(&folder, "children")?.split_whitespace() {
@@ -94,6 +92,11 @@ fn open_files(id: u32) -> Option<Vec<String>> {
 
 fn read(folder: &Path, name: &str) -> Option<String> {
     fs::read_to_string(folder.join(name)).ok()
+}
+
+fn waits_long(function: &str, call: &str, soon: Duration) -> bool {
+    waits_without_limit(function, call)
+        || poll_limit(function, call).is_some_and(|limit| limit > soon)
 }
 
 /// `function` is the kernel function in which a thread sleeps. `call` is the number of its system

@@ -56,6 +56,8 @@ pub struct Conversation<'a> {
     /// The capabilities that the server declared.
     pub capabilities: Value,
     client: Option<StrictClient>,
+    /// The id of the process that was launched last, if it has one.
+    process_id: Option<u32>,
     has_replied: bool,
     /// Whether the server has replied in any launch of this check.
     has_ever_replied: bool,
@@ -75,6 +77,7 @@ impl<'a> Conversation<'a> {
             revision: REVISION,
             capabilities: Value::Null,
             client: None,
+            process_id: None,
             has_replied: false,
             has_ever_replied: false,
         }
@@ -91,8 +94,10 @@ impl<'a> Conversation<'a> {
 
     /// Starts the server on stdio, and sends nothing yet.
     pub fn launch(&mut self) {
-        self.client =
-            Some(StrictClient::new(self.server.start(&self.recorder, &self.launch_options())));
+        let (link, process_id) =
+            self.server.start_with_process_id(&self.recorder, &self.launch_options());
+        self.client = Some(StrictClient::new(link));
+        self.process_id = process_id;
         self.has_replied = false;
     }
 
@@ -235,6 +240,7 @@ impl<'a> Conversation<'a> {
             };
             let known_to_be_silent = until_known_to_be_silent(
                 self.server,
+                self.process_id,
                 options,
                 request,
                 id.clone(),

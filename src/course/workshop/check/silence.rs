@@ -13,9 +13,8 @@ use crate::mcp::trace::{Basis, Event, EventKind, Recorder, Side};
 
 /// If the first request has no answer after this long, we test whether the server forgot to flush.
 pub const SUSPICIOUS_SILENCE: Duration = Duration::from_millis(600);
-/// How long to listen before each look at whether the server is idle.
-const BETWEEN_LOOKS: ReplyTimeout =
-    ReplyTimeout { limit: Duration::from_millis(50), after_ping: None };
+/// How long to wait before each look at whether the server is idle.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// One look is not enough, because a thread may wake another while they are read one by one.
 const IDLE_LOOKS: usize = 3;
 
@@ -26,15 +25,21 @@ const IDLE_LOOKS: usize = 3;
 /// needs to start and to read the request. If a third copy, whose stdin stays open, is still silent
 /// well after that time, then so will the first be. If the second copy wrote nothing, it may have
 /// left a thread at work, so the third gets `reply_time` as well, unless it is seen to be idle.
+///
+/// A server that is still starting is not idle. So where the `first` process is seen to be idle, the
+/// second copy starts at once, and no third is needed. A timer that would end only after the wait does
+/// not count, because Node always has one.
 #[cfg(not(target_os = "wasi"))]
 pub async fn until_known_to_be_silent(
     server: &dyn StartServer,
+    first: Option<u32>,
     options: LaunchOptions,
     request: Message,
     id: RequestId,
     reply_time: Duration,
 ) {
-    sleep(SUSPICIOUS_SILENCE).await;
+    let asked = Instant::now();
+    while asked.elapsed() < SUSPICIOUS_SILENCE && !stays_idle(first, reply_time).await {}
     let recorder = Recorder::new(Basis::Observed);
     let start = Instant::now();
     let mut second = StrictClient::new(server.start(&recorder, &options));
@@ -51,11 +56,14 @@ pub async fn until_known_to_be_silent(
             events.iter().filter_map(Event::wire).any(|wire| wire.from == Side::Server)
         });
         let more = if has_written { SUSPICIOUS_SILENCE } else { reply_time };
-        let deadline = Instant::now() + start.elapsed() * 2 + more;
+        let wait = start.elapsed() * 2 + more;
+        if stays_idle(first, asked.elapsed() + wait).await {
+            return;
+        }
         let (link, process_id) = server.start_with_process_id(&recorder, &options);
         let mut third = StrictClient::new(link);
         third.send(request);
-        if stays_silent(&mut third, &id, process_id, deadline).await {
+        if stays_silent(&mut third, &id, process_id, wait).await {
             return;
         }
     }
@@ -66,6 +74,7 @@ pub async fn until_known_to_be_silent(
 #[cfg(target_os = "wasi")]
 pub async fn until_known_to_be_silent(
     _: &dyn StartServer,
+    _: Option<u32>,
     _: LaunchOptions,
     _: Message,
     _: RequestId,
@@ -73,23 +82,37 @@ pub async fn until_known_to_be_silent(
 ) {
     sleep(SUSPICIOUS_SILENCE).await;
     while !process::is_reading() {
-        sleep(BETWEEN_LOOKS.limit).await;
+        sleep(BETWEEN_LOOKS).await;
     }
 }
 
-/// Whether the server sends nothing until the deadline, or until it only waits for more input.
+/// Whether the server sends nothing within `limit`, or until it only waits for more input.
 async fn stays_silent(
     client: &mut StrictClient,
     id: &RequestId,
     process_id: Option<u32>,
-    deadline: Instant,
+    limit: Duration,
 ) -> bool {
-    let mut idle_looks = 0;
-    while Instant::now() < deadline && idle_looks < IDLE_LOOKS {
-        if !matches!(client.response_to(id, BETWEEN_LOOKS).await, Err(ResponseError::Silence)) {
+    let until_idle = async { while !stays_idle(process_id, limit).await {} };
+    tokio::select! {
+        biased;
+        outcome = client.response_to(id, ReplyTimeout { limit, after_ping: None }) => {
+            matches!(outcome, Err(ResponseError::Silence))
+        }
+        () = until_idle => true,
+    }
+}
+
+/// Whether the process only waits for input, at each of several looks. A timer that is further
+/// off than `soon` does not count.
+async fn stays_idle(process_id: Option<u32>, soon: Duration) -> bool {
+    for _ in 0..IDLE_LOOKS {
+        sleep(BETWEEN_LOOKS).await;
+        if !process_id.is_some_and(|id| process::is_idle(id, soon)) {
             return false;
         }
-        idle_looks = if process_id.is_some_and(process::is_idle) { idle_looks + 1 } else { 0 };
     }
+    // What it wrote just before the last look must have time to be read.
+    sleep(BETWEEN_LOOKS).await;
     true
 }

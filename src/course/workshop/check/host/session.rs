@@ -241,7 +241,9 @@ impl Session {
         let relays: Vec<u32> = self.connections.values().map(|it| it.launch.process).collect();
         match process::activity(id, &relays, limits.asleep) {
             // A launcher such as `npx` may be waiting for a download.
-            Activity::Blocked if !self.has_begun() && !process::is_idle(id) => Activity::Asleep,
+            Activity::Blocked if !self.has_begun() && !process::is_idle(id, Duration::MAX) => {
+                Activity::Asleep
+            }
             activity => activity,
         }
     }
