@@ -2,26 +2,26 @@
 
 use serde_json::Value;
 
-use crate::BINARY;
-use crate::measure::Home;
+use crate::measure::{Folder, binary};
 
-/// A folder of hand-ins in which every exercise is passed. Each student has words of their own
+/// Writes the hand-ins in `class`, in which every exercise is passed. Each student has words of their own
 /// in every result, schema, design and report, and an id of their own in every request.
-pub fn hand_ins(home: &Home, students: usize) -> &'static str {
-    let output = |words: &[&str]| home.command(words).output().expect("it runs").stdout;
+pub fn write_hand_ins(folder: &Folder, students: usize) {
+    let folder = folder.with_new_home();
+    let output = |words: &[&str]| folder.command(words).output().expect("it runs").stdout;
     let json =
         |words: &[&str]| serde_json::from_slice::<Value>(&output(words)).expect("it is JSON");
-    let list = json(&[BINARY, "list", "--format", "json"]);
+    let list = json(&[binary(), "list", "--format", "json"]);
     for exercise in list["exercises"].as_array().expect("it is a list") {
         let id = exercise["id"].as_str().expect("it has an id");
-        let solution = output(&[BINARY, "exercise", id, "--solution"]);
-        std::fs::write(home.path().join("answer"), solution).expect("the folder is ours");
-        home.run(&[BINARY, "check", id, "answer"]);
+        let solution = output(&[binary(), "exercise", id, "--solution"]);
+        std::fs::write(folder.path().join("answer"), solution).expect("the folder is ours");
+        folder.run(&[binary(), "check", id, "answer"]);
     }
-    let template = json(&[BINARY, "progress", "export", "--name", "Student"]);
+    let template = json(&[binary(), "progress", "export", "--name", "Student"]);
 
-    let folder = home.path().join("class");
-    std::fs::create_dir(&folder).expect("the folder is ours");
+    let class = folder.path().join("class");
+    std::fs::create_dir(&class).expect("the folder is ours");
     for number in 0..students {
         let mut hand_in = template.clone();
         hand_in["name"] = format!("Student {number}").into();
@@ -34,10 +34,9 @@ pub fn hand_ins(home: &Home, students: usize) -> &'static str {
                 }
             }
         }
-        std::fs::write(folder.join(format!("{number}.json")), format!("{hand_in:#}"))
+        std::fs::write(class.join(format!("{number}.json")), format!("{hand_in:#}"))
             .expect("there is room");
     }
-    "class"
 }
 
 fn own_version(answer: &str, number: usize) -> String {
