@@ -41,6 +41,7 @@ pub fn write_all(folder: &Folder) {
     write(folder, "large-answer.json", [schema.to_string()]);
     folder.run(&[binary(), "exercise", "email-schema", "--solution", "-o", "answer.json"]);
     folder.run(&[binary(), "workshop", "new", "solved", "--solved", "shutdown"]);
+    write_recording(folder);
     write_courses(folder);
     crate::class::write_hand_ins(folder, 300);
 }
@@ -57,6 +58,17 @@ pub fn write(
     for piece in pieces {
         file.write_all(piece.as_ref()).expect("there is room");
     }
+}
+
+fn write_recording(folder: &Folder) {
+    write(folder, "calls.jsonl", traffic::session(1000));
+    let record = [binary(), "record", "--dir", "recorded", "--"];
+    folder.run(&[&record[..], &[binary(), "serve", "memory", "<", "calls.jsonl"]].concat());
+    let files = folder.path().join("recorded").read_dir().expect("`record` has made it");
+    let mut paths = files.flatten().map(|file| file.path());
+    let trace = paths.find(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    std::fs::rename(trace.expect("it has a trace"), folder.path().join("recording.jsonl"))
+        .expect("the folder is ours");
 }
 
 /// The example course: as it is, with a file that is wrong, and with a hundred more files of each kind.
