@@ -9,6 +9,7 @@ mod doctor;
 mod exercise;
 mod explain;
 mod grade;
+mod help;
 mod inputs;
 mod joined_course;
 mod lab;
@@ -33,7 +34,7 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::app::tui::{self, Home, Tab};
 use crate::course::workshop::check::relay;
@@ -41,7 +42,7 @@ use console::Console;
 
 /// Learn the Model Context Protocol by running it.
 #[derive(Parser)]
-#[command(name = "mcplings", version, max_term_width = 100)]
+#[command(name = "mcplings", version, max_term_width = 80)]
 #[command(after_help = "Examples:
   Learn  mcplings                            the course, where you left off
          mcplings play simple-request        one request, message by message
@@ -68,13 +69,13 @@ enum Command {
     Play(play::PlayArgs),
     /// Print an exercise's task, starter file, hints or solution
     Exercise(exercise::ExerciseArgs),
-    /// Grade an answer file
+    /// Check your answer to an exercise
     Check(check::CheckArgs),
     /// Investigate a fault that is drawn at random
     Lab(lab::LabArgs),
     /// Show, move or clear your progress
     Progress(progress::ProgressArgs),
-    /// Write a real server or host, stage by stage, or repair a broken one
+    /// Write a real server or host in stages, or repair a broken one
     Workshop(workshop::WorkshopArgs),
     /// The server that a host starts while the workshop checks it
     #[command(name = relay::SUBCOMMAND, hide = true)]
@@ -87,11 +88,11 @@ enum Command {
     Doctor(doctor::DoctorArgs),
     /// Run a file of tests on any server
     Test(test::TestArgs),
-    /// Show a programming task of your course, and test your server on it
+    /// Show a task that your teacher set, and test your server on it
     Task(task::TaskArgs),
     /// Explain a finding, or name the cause in a pasted error or log
     Explain(explain::ExplainArgs),
-    /// Stand between a real host and a stdio server, and save the traffic
+    /// Save the messages between a real host and a stdio server
     Record(record::RecordArgs),
     /// Draw your own MCP setup, from `claude mcp list` or a config
     Diagram(diagram::DiagramArgs),
@@ -99,7 +100,7 @@ enum Command {
     Report(report::ReportArgs),
     /// Check a course or scenario folder, or the built-in course
     Validate(validate::ValidateArgs),
-    /// See a whole class's results, from the files that it has handed in
+    /// Grade a whole class, from the files that it has handed in
     Grade(grade::GradeArgs),
     /// Print completions for a shell
     Completions(completions::CompletionsArgs),
@@ -126,7 +127,8 @@ enum Exit {
 
 /// Runs the command given by the program's arguments, and returns its exit status.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = help::grouped_by_job(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match dispatch(cli.command, &cli.console) {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
         Ok(Exit::AtFault) => ExitCode::from(1),
@@ -188,8 +190,6 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]
@@ -199,6 +199,10 @@ mod tests {
             let name = command.get_name();
             let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(after.contains("Example"), "{name}");
+            // clap would break a longer example, which then cannot be copied.
+            for example in after.lines().filter(|line| line.starts_with(' ')) {
+                assert!(example.len() <= 80, "{example}");
+            }
             for argument in command.get_arguments() {
                 assert!(argument.get_help().is_some(), "{name}: {}", argument.get_id());
             }

@@ -72,18 +72,13 @@ fn every_command_has_an_example_and_a_completion() {
     let home = Home::new();
     let help = home.ok(&["--help"]);
     let script = home.ok(&["completions", "fish"]);
-    let rows = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = rows
-        .filter_map(|row| row.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .collect();
+    let rows =
+        help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with(' '));
+    let commands: Vec<&str> = rows.filter_map(|row| row.split_whitespace().next()).collect();
     assert!(commands.contains(&"play"), "{help}");
     for command in commands {
         let help = home.ok(&[command, "--help"]);
+        assert_eq!(home.ok(&["help", command]), help);
         assert!(
             help.split_once("Example").unwrap().1.contains(&format!("mcplings {command}"))
                 && script.contains(command),

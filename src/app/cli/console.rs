@@ -25,19 +25,19 @@ pub struct Console {
     /// Draw with ASCII characters only
     #[arg(long, global = true)]
     ascii: bool,
-    /// Show screens as lines of text, answered a line at a time: for a screen reader, or a pipe
+    /// Show screens as lines of text, for a screen reader
     #[arg(long, global = true)]
     plain: bool,
-    /// Show each message at once, where it would move along its arrow
+    /// Do not move messages along their arrows
     #[arg(long, global = true)]
     no_motion: bool,
     /// When to use colour; NO_COLOR is honoured too
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
-    /// Write the result to a file, in the format that its extension names
+    /// Save the result. The extension picks the format
     #[arg(short, long, global = true, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace a file even if mcplings did not write it, or it has been changed
+    /// Let -o replace a file that it would otherwise keep
     #[arg(long, global = true)]
     pub force: bool,
     /// Add the course in a folder. One with a course.toml is remembered

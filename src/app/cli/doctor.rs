@@ -30,7 +30,7 @@ use crate::view::{cure, findings};
   mcplings doctor --server notes
   mcplings doctor --call echo --args '{"text":"hi"}' -- node server.js
   mcplings doctor --login --trace sign-in.jsonl https://example.com/mcp
-  mcplings doctor --header "Authorization: Bearer $TOKEN" https://example.com/mcp
+  mcplings doctor --header "X-API-Key: $KEY" https://example.com/mcp
 
 Exit status: 0 no error found, 1 an error found, 2 wrong usage."#)]
 #[command(override_usage = "mcplings doctor [OPTIONS] <URL | --server NAME | -- CMD...>")]
@@ -62,7 +62,7 @@ pub struct DoctorArgs {
     /// Launch it as given, and try no variation after a failure
     #[arg(long)]
     once: bool,
-    /// Offer this revision instead of finding out the server's era
+    /// Offer this revision, and do not ask which the server speaks
     #[arg(long, value_name = "REV")]
     protocol: Option<Revision>,
     /// An HTTP header to send, as "Name: value"

@@ -16,7 +16,7 @@ const NOT_STARTED: u8 = 127;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  claude mcp add notes -- mcplings record --name notes -- python3 /path/to/notes.py
+  claude mcp add notes -- mcplings record --name notes -- python3 ~/notes.py
 
 Then use the server from your host, and find the recording under Tools in `mcplings`.")]
 pub struct RecordArgs {

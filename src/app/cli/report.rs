@@ -23,7 +23,7 @@ use crate::view::styled::Line;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   claude mcp list | mcplings report -o setup.md
-  mcplings report list.txt --flow simple-request --flow readme-to-issue -o setup.html
+  mcplings report list.txt --flow readme-to-issue -o setup.html
   mcplings check mini-project setup.md
 
 Run it again with the same -o to bring the report up to date. What you wrote in it is kept.")]

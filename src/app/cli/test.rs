@@ -31,7 +31,7 @@ const POLL_EVERY: Duration = Duration::from_millis(100);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mcplings test -- python3 server.py       run mcp-tests.toml on this server
-  mcplings test --watch                    in a workshop's folder, again at each save
+  mcplings test --watch                    run them again at each save
   mcplings test api.toml --url http://127.0.0.1:8000/mcp
   mcplings test --format junit -o report.xml -- node server.js
   mcplings test --model NAME --model-url URL --repeat 5    run its choices too
@@ -67,7 +67,7 @@ pub struct TestArgs {
     /// How long to wait for each reply
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
-    /// Offer this revision instead of finding out the server's era
+    /// Offer this revision, and do not ask which the server speaks
     #[arg(long, value_name = "REV")]
     protocol: Option<Revision>,
     /// An HTTP header to send, as "Name: value"

@@ -28,8 +28,8 @@ const NOT_YOURS: &str = "This project was made by someone else, or on another co
 #[command(after_help = "Examples:
   mcplings workshop new notes             a starter in Python
   mcplings workshop new trains --own      a server on a subject of your own
-  mcplings workshop new my-host --host    a host, with its loop and a scripted model
-  mcplings workshop notes                 the stage and its verdict, checked at each save
+  mcplings workshop new my-host --host    a host, with a scripted model
+  mcplings workshop notes                 check your code at each save
   mcplings workshop check -- ./my-server  check a server in any language, once
   mcplings workshop new jotter --repair jotter")]
 pub struct WorkshopArgs {

@@ -7,7 +7,7 @@ use crate::course::workshop::check::relay;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  mcplings workshop check --host my-host  puts this command into the config of your host")]
+  mcplings workshop check --host my-host  gives your host this command")]
 pub struct WorkshopServerArgs {
     /// The port on which the check listens
     port: u16,
