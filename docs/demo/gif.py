@@ -7,17 +7,17 @@ from PIL import Image, ImageDraw, ImageFont
 from pyte.screens import Char
 
 COLUMNS, ROWS = 80, 24
-CELL_WIDTH, CELL_HEIGHT = 12, 23
+CELL_WIDTH, CELL_HEIGHT = 11, 21
 MARGIN = 16
 BAR_HEIGHT = 44
 WIDTH = COLUMNS * CELL_WIDTH + 2 * MARGIN
 HEIGHT = ROWS * CELL_HEIGHT + 2 * MARGIN + 2 * BAR_HEIGHT
 TEXT, BACKGROUND, BAR = "#e6edf3", "#0d1117", "#21262d"
 # Fewer colours make a smaller file, and rougher edges on the letters.
-COLOURS = 24
+COLOURS = 32
 
-REGULAR = ImageFont.truetype("DejaVuSansMono.ttf", 20)
-BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 20)
+REGULAR = ImageFont.truetype("DejaVuSansMono.ttf", 18)
+BOLD = ImageFont.truetype("DejaVuSansMono-Bold.ttf", 18)
 
 
 @dataclass
