@@ -2,6 +2,7 @@
 
 mod breaking;
 mod view;
+mod widget;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -10,21 +11,21 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::address::Address;
-use super::editor::{Editor, PAUSE};
+use super::editor::PAUSE;
 use super::evidence::EvidencePane;
 use super::input::Input;
 use super::keys::{Action, ActionList};
 use super::part::Part;
-use super::picker::Picker;
 use super::screen::{Context, Screen, Transition};
 use super::text::TextScreen;
 use super::viewer::Viewer;
 use crate::course::checker::{LabelledWatch, Verdict};
 use crate::course::exercise::Exercise;
 use crate::course::mastery::Mastery;
-use crate::course::prepared::{Answer, AnswerForm, ExercisePart, PreparedExercise};
+use crate::course::prepared::{Answer, ExercisePart, PreparedExercise};
 use crate::course::progress::ProgressRecord;
 use crate::course::what_if::WhatIf;
+use widget::AnswerWidget;
 
 /// So many right answers in a row to "who acts?" show that it is known.
 const ACTORS_TO_KNOW: usize = 4;
@@ -55,12 +56,6 @@ pub struct ExerciseScreen {
     seen_draft: Option<String>,
     /// The viewer keeps its changes here while the learner breaks a flow in it.
     what_ifs: Rc<RefCell<Vec<WhatIf>>>,
-}
-
-/// Where the learner gives the answer.
-enum AnswerWidget {
-    Picker(Picker),
-    Editor(Box<Editor>),
 }
 
 /// What is shown below the answer.
@@ -147,10 +142,7 @@ impl ExerciseScreen {
     }
 
     fn check(&mut self, context: &mut Context) -> Result<()> {
-        let answer = match &self.widget {
-            AnswerWidget::Picker(picker) => Answer::Picked(picker.picked()),
-            AnswerWidget::Editor(editor) => Answer::written(editor.text()),
-        };
+        let answer = self.widget.answer();
         let verdict = self.part().grade(&answer).map_err(|error| {
             error.context("the checker failed, which says nothing about your answer")
         })?;
@@ -277,18 +269,6 @@ impl ExerciseScreen {
                 "Edit in your own editor. Here, Ctrl-Z undoes",
             )
     }
-
-    fn act_on_widget(&mut self, action: Action, context: &mut Context) -> Result<()> {
-        match &mut self.widget {
-            AnswerWidget::Editor(editor) if action == Action::Outside => {
-                editor.edit_outside(context)?;
-                self.unsaved = true;
-            }
-            AnswerWidget::Picker(picker) => picker.act(action),
-            AnswerWidget::Editor(_) => {}
-        }
-        Ok(())
-    }
 }
 
 /// Drafts are saved under the number of their question, which is counted from 1. A review has
@@ -296,17 +276,6 @@ impl ExerciseScreen {
 fn draft_key(position: usize, record: &ProgressRecord) -> String {
     let prefix = if record.mastery() == Mastery::NeedsReview { "review-" } else { "" };
     format!("{prefix}{}", position + 1)
-}
-
-impl AnswerWidget {
-    fn new(part: &ExercisePart, draft: Option<&String>) -> Self {
-        match &part.form {
-            AnswerForm::Choose { at_least, .. } => Self::Picker(Picker::new(at_least.is_some())),
-            AnswerForm::Write { starter, .. } => {
-                Self::Editor(Box::new(Editor::new(draft.unwrap_or(starter), part.language())))
-            }
-        }
-    }
 }
 
 impl Screen for ExerciseScreen {
@@ -374,7 +343,7 @@ impl Screen for ExerciseScreen {
         self.save_draft(context);
         match action {
             Action::Answer(_) => {
-                self.act_on_widget(action, context)?;
+                self.unsaved |= self.widget.act(action, context)?;
                 self.check(context)?;
             }
             Action::Choose | Action::Task if self.showing_task => self.showing_task = false,
@@ -394,7 +363,7 @@ impl Screen for ExerciseScreen {
             }
             Action::Watch => return self.watch(context),
             Action::Cycle => return self.open_flow_to_break(),
-            _ => self.act_on_widget(action, context)?,
+            _ => self.unsaved |= self.widget.act(action, context)?,
         }
         Ok(Transition::Stay)
     }

@@ -7,6 +7,7 @@ mod model;
 mod news;
 mod question;
 mod saved;
+mod session;
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -33,10 +34,7 @@ use crate::sim::demo::ServerCatalog;
 use crate::view::flow::detail;
 use crate::view::styled::{Line, Tone};
 pub use model::{ModelScreen, TracedCall};
-use question::QuestionScreen;
-
-/// How often a busy session is polled. An idle one is not polled at all.
-const POLL: Duration = Duration::from_millis(25);
+use session::{POLL, SharedSession, waiting, waiting_for, wake_in, while_running, while_waiting};
 
 /// The menu's items above the servers.
 #[derive(Clone, Copy)]
@@ -81,9 +79,6 @@ impl PlaygroundMode {
         }
     }
 }
-
-/// The one session that all the playground's screens work on.
-type SharedSession = Rc<RefCell<PlaygroundSession>>;
 
 pub struct Playground {
     session: SharedSession,
@@ -203,39 +198,6 @@ fn title(role: &str) -> Line {
     Line::of("Playground  ", Tone::Faint).with(role, Tone::Heading)
 }
 
-fn wake_in(session: &SharedSession) -> Option<Duration> {
-    session.borrow().is_busy().then_some(POLL)
-}
-
-/// Polls the session. Until its task has ended, this gives where to go: nowhere, or to a question.
-fn while_running(session: &SharedSession) -> Option<Transition> {
-    let standing = session.borrow_mut().poll();
-    match standing {
-        TaskState::Running => Some(Transition::Stay),
-        TaskState::Asking(open) => {
-            Some(Transition::open(QuestionScreen::new(Rc::clone(session), open)))
-        }
-        TaskState::Ended => None,
-    }
-}
-
-fn waiting(session: &PlaygroundSession) -> Vec<Part<'static>> {
-    if let Some(sign_in) = session.open_in_browser() {
-        let details = sign_in.details.iter().map(|(_, detail)| Line::plain(detail)).collect();
-        let text = Line::of("● Waiting for you to sign in, in your browser:", Tone::Warn);
-        return vec![Part::line(text), Part::code(details)];
-    }
-    vec![waiting_for("the server", session)]
-}
-
-fn waiting_for(who: &str, session: &PlaygroundSession) -> Part<'static> {
-    let text = match session.waited().as_secs() {
-        0 => format!("● Waiting for {who}…"),
-        seconds => format!("● Waiting for {who}: {seconds} s"),
-    };
-    Part::line(Line::of(text, Tone::Warn))
-}
-
 /// Where the model is, or how to add one. A web page can reach none.
 fn model_line(session: &PlaygroundSession) -> Option<Line> {
     match &session.model {
@@ -260,10 +222,6 @@ fn how_to_sign_in(session: &PlaygroundSession, index: usize) -> Option<&'static 
         Some(_) => "Choose it to sign in again.",
         None => "Start the playground with `--login`, or give a token with `--header`.",
     })
-}
-
-fn while_waiting() -> ActionList {
-    ActionList::default().add(Action::Leave, "stop waiting", "Give up on the reply")
 }
 
 /// The keys that move between the fields of a form. Plain text has no arrows to tell them apart.
