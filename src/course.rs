@@ -46,6 +46,7 @@ mod student_name;
 pub mod suite;
 pub mod task;
 pub mod testing;
+pub mod trace_file;
 mod validate;
 #[cfg(target_os = "wasi")]
 mod warm_up;

@@ -1,10 +1,14 @@
 //! Reads the files that users hand over.
 
+mod pieces;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+
+pub use pieces::TextPieces;
 
 pub const MIB: usize = 1 << 20;
 
@@ -29,21 +33,40 @@ pub fn name(path: &Path) -> String {
 
 /// The text of a file, or of stdin for `-`, in UTF-8 or whatever its byte order mark says.
 pub fn read_text(path: &Path, limit: usize) -> Result<String> {
-    decode(&read_bytes(path, limit)?).with_context(|| format!("cannot read {}", name(path)))
+    decode(&read_bytes(path, limit)?).with_context(|| cannot_read(path))
 }
 
 /// The bytes of a file, or of stdin for `-`.
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let cannot_read = || format!("cannot read {}", name(path));
-    let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path).with_context(cannot_read)?)
-    };
     let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
-    ensure!(bytes.len() <= limit, "{} is larger than the limit of {} MiB", name(path), limit / MIB);
+    open(path, limit)?.read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
+    check_size(path, bytes.len() as u64, limit)?;
     Ok(bytes)
+}
+
+/// Opens a file, or stdin for `-`. It gives one byte more than `limit` at most.
+fn open(path: &Path, limit: usize) -> Result<Box<dyn Read>> {
+    let most = limit as u64 + 1;
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin().take(most)));
+    }
+    let file = File::open(path).with_context(|| cannot_read(path))?;
+    check_size(path, file.metadata().map_or(0, |metadata| metadata.len()), limit)?;
+    Ok(Box::new(file.take(most)))
+}
+
+fn check_size(path: &Path, bytes: u64, limit: usize) -> Result<()> {
+    ensure!(
+        bytes <= limit as u64,
+        "{} is larger than the limit of {} MiB",
+        name(path),
+        limit / MIB
+    );
+    Ok(())
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
 }
 
 /// Fails with [`WrongEncoding`] unless every byte is text.
@@ -88,19 +111,6 @@ fn from_utf16(bytes: &[u8], unit_of: fn([u8; 2]) -> u16) -> (String, bool) {
     (text, true)
 }
 
-/// The text of a file that may be a trace. The writer of a trace can be killed in the middle of a
-/// character, so the bytes of an unfinished last line are not judged if `is_trace` says yes.
-pub fn read_trace_text(path: &Path, limit: usize, is_trace: fn(&str) -> bool) -> Result<String> {
-    let bytes = read_bytes(path, limit)?;
-    let Decoded { text, error } = decode_lossy(&bytes);
-    let Some(error) = error else { return Ok(text) };
-    let whole_lines = bytes.iter().rposition(|byte| *byte == b'\n').unwrap_or(0);
-    if is_trace(&text) && !text.ends_with('\n') && decode(&bytes[..whole_lines]).is_ok() {
-        return Ok(text);
-    }
-    Err(error).with_context(|| format!("cannot read {}", name(path)))
-}
-
 /// `text` with a line feed wherever a line ends. A terminal pastes a lone carriage return.
 pub fn with_line_feeds(text: &str) -> String {
     text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
@@ -126,16 +136,5 @@ mod tests {
             let Decoded { text, error } = decode_lossy(cut);
             assert_eq!((text.as_str(), error.unwrap().line), ("\n\u{fffd}", 2));
         }
-    }
-
-    #[test]
-    fn only_a_trace_may_end_in_the_middle_of_a_character() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("cut");
-        std::fs::write(&path, b"header\nhalf \xc3").unwrap();
-        assert!(read_trace_text(&path, MIB, |_| true).is_ok());
-        assert!(read_trace_text(&path, MIB, |_| false).is_err());
-        std::fs::write(&path, b"Jos\xe9\nhalf \xc3").unwrap();
-        assert!(read_trace_text(&path, MIB, |_| true).is_err());
     }
 }

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Course;
-use super::recording::read_trace;
-use crate::base::input;
+use super::trace_file::TraceFile;
 use crate::base::source::Source;
 use crate::live::recordings;
 use crate::mcp::protocol::Revision;
-use crate::mcp::trace::{self, Trace};
+use crate::mcp::trace::Trace;
 use crate::sim::scenario::{self, Scenario};
 
 #[derive(Clone)]
@@ -53,18 +52,17 @@ impl Playable {
             Err(error) if !is_file => return Err(error),
             Err(_) => {}
         }
-        let text = input::read_trace_text(name, trace::file::MAX_BYTES, trace::file::is_trace)?;
-        let name = input::name(name);
-        if !trace::file::is_trace(&text) {
-            ensure!(
-                text.len() <= scenario::MAX_BYTES,
-                "{name} is larger than the limit of 1 MiB for a scenario"
-            );
-            let mut scenario = Scenario::parse(Source::new(&name, &text))?;
-            scenario.catalog = course.servers.clone();
-            return Ok(Self::Scenario(Box::new(scenario)));
+        let file = TraceFile::open(name)?;
+        if file.is_trace() {
+            return Ok(Self::Trace(file.read_trace()?));
         }
-        Ok(Self::Trace(read_trace(&name, text)?))
+        let name = file.name.clone();
+        let text = file
+            .read_text(scenario::MAX_BYTES)?
+            .with_context(|| format!("{name} is larger than the limit of 1 MiB for a scenario"))?;
+        let mut scenario = Scenario::parse(Source::new(&name, &text))?;
+        scenario.catalog = course.servers.clone();
+        Ok(Self::Scenario(Box::new(scenario)))
     }
 
     pub fn scenario(&self) -> Option<&Scenario> {

@@ -287,7 +287,7 @@ impl PlaygroundSession {
     /// What the browser was told to do, if a sign-in is waiting for it.
     pub fn open_in_browser(&self) -> Option<Aside> {
         self.recorder.inspect(|events| match &events.last()?.kind {
-            EventKind::Aside(aside) if aside.party == Party::Browser => Some(aside.clone()),
+            EventKind::Aside(aside) if aside.party == Party::Browser => Some(Aside::clone(aside)),
             _ => None,
         })
     }

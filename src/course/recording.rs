@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::trace_file::TraceFile;
 use crate::base::input;
 use crate::base::source::expected;
 use crate::base::system::IS_WEB_PAGE;
-use crate::mcp::trace::{self, Masker, Trace};
+use crate::mcp::trace::Trace;
 
 const FOLDER: &str = "recordings";
 const EXTENSION: &str = "jsonl";
@@ -38,10 +39,7 @@ impl Recordings {
             is_inside,
             "{name} is not a file inside the course folder; copy the recording there"
         );
-        read_trace(
-            &name,
-            input::read_trace_text(path, trace::file::MAX_BYTES, trace::file::is_trace)?,
-        )
+        TraceFile::open(path)?.read_trace()
     }
 
     /// Whether `path` is a file in the course's folder, wherever its links lead.
@@ -76,13 +74,4 @@ impl Recordings {
 /// it has none.
 pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-pub(super) fn read_trace(name: &str, text: String) -> Result<Trace> {
-    let mut trace = trace::file::read(&text).with_context(|| format!("cannot play {name}"))?;
-    // A trace can be very large, so its text is freed before more work is done.
-    drop(text);
-    // We mask secrets when we write a trace, but this one may come from anywhere.
-    Masker::default().events(&mut trace.events)?;
-    Ok(trace)
 }

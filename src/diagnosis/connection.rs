@@ -9,7 +9,7 @@ use url::Url;
 
 use super::{Analysis, Role};
 use crate::mcp::protocol::{Method, Packet, RequestId};
-use crate::mcp::trace::{Event, EventKind, Fact, Facts, HttpHead, Outcome, Side, Transport, Wire};
+use crate::mcp::trace::{Event, EventKind, Fact, Facts, Outcome, Side, Transport, Wire};
 
 /// One launch of one server. A position is an index into the whole trace.
 pub struct ConnectionEvents<'a> {
@@ -182,8 +182,9 @@ impl<'a> ConnectionEvents<'a> {
                 EventKind::Message(wire) => wire.http.as_ref(),
                 _ => None,
             };
-            let Some(head @ HttpHead { status: Some(status), .. }) = head else { continue };
-            if (300..400).contains(status)
+            let Some(head) = head else { continue };
+            let Some(status) = head.status else { continue };
+            if (300..400).contains(&status)
                 && let Some(location) = head.header("location")
             {
                 let joined = Url::parse(self.target()).and_then(|url| url.join(location));

@@ -70,10 +70,10 @@ impl Flow {
         let mut positions = BTreeMap::new();
         let mut status_changes: Vec<Vec<usize>> = Vec::new();
         for (at, event) in trace.events.iter().enumerate() {
-            let Some(name) = &event.server else { continue };
+            let Some(name) = event.server.as_deref() else { continue };
             if !positions.contains_key(name) {
-                positions.insert(name.clone(), servers.len());
-                servers.push(name.clone());
+                positions.insert(name.to_owned(), servers.len());
+                servers.push(name.to_owned());
                 status_changes.push(Vec::new());
             }
             if changes_server_status(&event.kind) {

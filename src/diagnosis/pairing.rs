@@ -5,6 +5,7 @@ use std::slice;
 
 use serde_json::Value;
 
+use crate::base::shared_text::{SharedText, TextPool};
 use crate::mcp::protocol::meta::{self, ResultType};
 use crate::mcp::protocol::{
     Malformed, Message, Method, Packet, Request, RequestId, Response, Revision, extension, shape,
@@ -28,7 +29,7 @@ pub enum Role {
         id: RequestId,
         method: Method,
         /// The tool, resource or prompt that it names.
-        subject: Option<String>,
+        subject: Option<SharedText>,
         /// It names its revision in `_meta`, as a stateless request does.
         has_meta: bool,
         /// The position of its response.
@@ -47,7 +48,7 @@ pub enum Role {
         /// The code of its error, if it has one.
         code: Option<i64>,
         /// A few words to label its arrow.
-        summary: String,
+        summary: SharedText,
     },
     /// Several messages on one line, in the revision that allows it.
     Batch(Vec<Role>),
@@ -113,6 +114,8 @@ struct Pairing {
     /// The requests that have no response yet. The key includes the side, because each side has ids
     /// of its own.
     waiting: BTreeMap<(Side, RequestId), PendingRequest>,
+    /// Subjects and summaries, most of which come many times.
+    texts: TextPool,
 }
 
 /// A request that has no response yet.
@@ -169,7 +172,7 @@ impl Pairing {
         Role::Request {
             id: request.id.clone(),
             method: request.method.clone(),
-            subject: request.subject().map(str::to_owned),
+            subject: request.subject().map(|subject| self.texts.share(subject)),
             has_meta: in_meta.is_some(),
             reply: None,
         }
@@ -198,6 +201,7 @@ impl Pairing {
             Err(error) => (Outcome::ProtocolError, format!("error {}", error.code)),
         };
         let code = response.outcome().err().map(|error| error.code);
+        let summary = self.texts.share(&summary);
         Role::Response { id: response.id.clone(), request, method, outcome, code, summary }
     }
 
@@ -226,7 +230,7 @@ impl Pairing {
             request: Some(asked.at),
             outcome: Outcome::ProtocolError,
             code: None,
-            summary: "malformed result".to_owned(),
+            summary: self.texts.share("malformed result"),
         })
     }
 

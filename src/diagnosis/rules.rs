@@ -1,6 +1,6 @@
 //! Runs the rules, in the order in which a connection can go wrong. A cause hides its consequences.
 //!
-//! Each file below has one `check`, which gives what it finds on one connection.
+//! Each file below gives what it finds on one connection, most of them through one `check`.
 
 mod calling;
 mod connecting;
@@ -81,15 +81,27 @@ fn of_connection(
     }
     hits.extend(exit);
 
-    let in_messages = messages::check(connection);
+    let mut in_messages = messages::check(connection);
+    let mut calls = calling::Calls::default();
+    // Decoding takes most of the time, so the rules that read every response share one pass.
+    for exchange in connection.exchanges() {
+        let response = exchange.reply.json();
+        in_messages.extend(messages::malformed_result(connection, &exchange, &response));
+        calls.add(connection, &exchange, &response);
+    }
     let by_client = in_messages.iter().filter(|hit| hit.rule.layer == Layer::Client);
     let first_mistake = by_client.map(|hit| hit.at).min().unwrap_or(usize::MAX);
     hits.extend(in_messages);
 
     // A server is right to refuse a client that has not opened the connection as it should.
     let opened = connection.opening().map_or(usize::MAX, |opening| opening.request.at);
-    for check in [connecting::check, listing::check, calling::check, edges::check] {
-        for hit in check(connection) {
+    for found in [
+        connecting::check(connection),
+        listing::check(connection),
+        calls.finish(connection),
+        edges::check(connection),
+    ] {
+        for hit in found {
             let is_simulated = connection.events[hit.at].basis == Basis::Simulated;
             if is_simulated && FOR_REAL_SERVERS.contains(&hit.rule) {
                 continue;

@@ -222,7 +222,7 @@ impl TraceBuilder {
                 let (status, body) = split_word(rest);
                 let http =
                     HttpHead { status: Some(status.parse().expect(rest)), ..HttpHead::default() };
-                EventKind::Http { from: Side::Server, http, body: body.to_owned() }
+                EventKind::Http { from: Side::Server, http: Box::new(http), body: body.to_owned() }
             }
             "timeout" => {
                 let (method, ms) = split_word(rest);
@@ -232,14 +232,16 @@ impl TraceBuilder {
             "signal" => EventKind::Signal { name: text },
             "exit" => EventKind::Exit { code: Some(rest.parse().expect(rest)), signal: None },
             "killed" => EventKind::Exit { code: None, signal: Some(rest.parse().expect(rest)) },
-            "ignored-config" => EventKind::Config { file: text, entry: Value::Null, loaded: false },
-            "no-tool-chosen" => EventKind::Decide(Decision {
+            "ignored-config" => {
+                EventKind::Config { file: text, entry: Box::new(Value::Null), loaded: false }
+            }
+            "no-tool-chosen" => EventKind::Decide(Box::new(Decision {
                 method: crate::mcp::protocol::Method::CallTool,
                 name: None,
                 arguments: Value::Null,
                 reason: None,
                 permission: None,
-            }),
+            })),
             _ => panic!("a transcript has a line that begins with the unknown word `{keyword}`"),
         }
     }
@@ -247,7 +249,7 @@ impl TraceBuilder {
     fn server_wire(&self, bytes: &[u8]) -> Wire {
         let mut wire = Wire::new(Side::Server, bytes);
         if self.transport == Transport::Http {
-            wire.http = Some(HttpHead { status: Some(200), ..HttpHead::default() });
+            wire.http = Some(Box::new(HttpHead { status: Some(200), ..HttpHead::default() }));
         }
         wire
     }

@@ -93,7 +93,7 @@ impl UserAgent for RealBrowser {
                 opening = opening
                     .with("but", &format!("no browser starts ({error}), so open it yourself"));
             }
-            web.note(EventKind::Aside(opening));
+            web.note(EventKind::Aside(Box::new(opening)));
             let silence = Err(format!("nothing came in {} s", self.wait.as_secs_f64()));
             timeout(self.wait, self.callback()).await.unwrap_or(silence)
         }

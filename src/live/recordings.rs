@@ -169,10 +169,10 @@ fn turn_continues_after(events: &[Event]) -> Vec<bool> {
 fn inferred(message: &Event, kind: EventKind, stage: Stage) -> Event {
     let server = match stage {
         Stage::Ask | Stage::Answer => None,
-        _ => message.server.as_deref(),
+        _ => message.server.clone(),
     };
-    let event = Event::new(kind, server, Some(stage)).in_phase(Phase::Operation);
-    Event { time_ms: message.time_ms, basis: Basis::Inferred, folded: false, ..event }
+    let event = Event::new(kind, None, Some(stage)).in_phase(Phase::Operation);
+    Event { server, time_ms: message.time_ms, basis: Basis::Inferred, folded: false, ..event }
 }
 
 fn inferred_decision(request: &Event, method: &Method, name: Option<&str>) -> Event {
@@ -184,13 +184,13 @@ fn inferred_decision(request: &Event, method: &Method, name: Option<&str>) -> Ev
         reason: None,
         permission: None,
     };
-    inferred(request, EventKind::Decide(decision), Stage::Decide)
+    inferred(request, EventKind::Decide(Box::new(decision)), Stage::Decide)
 }
 
 fn inferred_work(reply: &Event) -> Event {
     let work =
         Operation { backend: String::new(), operation: "works".to_owned(), result: String::new() };
-    inferred(reply, EventKind::Run(work), Stage::Run)
+    inferred(reply, EventKind::Run(Box::new(work)), Stage::Run)
 }
 
 /// `None` if the reply asks the user for input, since nothing reaches the model then.
@@ -220,5 +220,5 @@ fn inferred_status(reply: &Event) -> Event {
 }
 
 fn json_of(event: &Event) -> Value {
-    event.wire().map(|wire| wire.packet().json().into_owned()).unwrap_or_default()
+    event.wire().map(|wire| wire.json()).unwrap_or_default()
 }

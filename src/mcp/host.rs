@@ -142,7 +142,11 @@ impl Host {
             reason: Some(reason.to_owned()),
             permission: None,
         };
-        self.recorder.record(Event::new(EventKind::Decide(decision), None, Some(Stage::Decide)));
+        self.recorder.record(Event::new(
+            EventKind::Decide(Box::new(decision)),
+            None,
+            Some(Stage::Decide),
+        ));
         Delivery { outcome: Outcome::NotSent, text: "I have no tool for that.".to_owned() }
     }
 
@@ -235,8 +239,11 @@ impl Host {
             reason: invocation.reason.map(str::to_owned),
             permission,
         };
-        let event =
-            Event::new(EventKind::Decide(decision), Some(invocation.server), Some(Stage::Decide));
+        let event = Event::new(
+            EventKind::Decide(Box::new(decision)),
+            Some(invocation.server),
+            Some(Stage::Decide),
+        );
         self.recorder.record(event.with_model(exchange));
     }
 

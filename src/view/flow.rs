@@ -1,5 +1,6 @@
 //! Draws a [`Flow`](crate::diagnosis::flow::Flow): its lanes, the data of each step, and each export.
 
+mod batches;
 pub mod detail;
 pub mod excerpt;
 mod exchange;

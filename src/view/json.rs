@@ -12,6 +12,8 @@ pub use folded::folded;
 /// Longer JSON is cut, because nobody reads it on a screen and it would slow every key press.
 const MAX_ROWS: usize = 2000;
 const MAX_STRING_BYTES: usize = 4000;
+/// This much is shown of a string that is cut.
+const SHOWN_STRING_BYTES: usize = 1000;
 
 /// Gives the note for the field at a path such as `result.content[].type`.
 pub type Notes<'a> = &'a dyn Fn(&str, &Value) -> Option<&'static str>;
@@ -139,6 +141,9 @@ fn marked_inline(value: &Value, columns: usize, marks: Marks<'_>) -> Option<Line
 fn write_inline(line: &mut Line, value: &Value, columns: usize, marks: Marks<'_>) -> Option<()> {
     let items = children(value);
     if items.is_empty() {
+        if value.as_str().is_some_and(|text| is_surely_wider(text, columns)) {
+            return None;
+        }
         push_scalar(line, value);
     } else {
         line.push(if value.is_object() { "{ " } else { "[" }, Tone::Plain);
@@ -152,6 +157,11 @@ fn write_inline(line: &mut Line, value: &Value, columns: usize, marks: Marks<'_>
         line.push(if value.is_object() { " }" } else { "]" }, Tone::Plain);
     }
     if line.width() <= columns { Some(()) } else { None }
+}
+
+/// A quick test that saves laying out a long string only to measure it.
+fn is_surely_wider(text: &str, columns: usize) -> bool {
+    columns < SHOWN_STRING_BYTES && text.get(..columns).is_some_and(str::is_ascii)
 }
 
 /// An object's fields with their keys, or an array's items without. Other values have none.
@@ -191,7 +201,7 @@ fn push_scalar(line: &mut Line, value: &Value) {
 
 fn push_string(line: &mut Line, text: &str, tone: Tone) {
     let is_cut = text.len() > MAX_STRING_BYTES;
-    let shown = if is_cut { &text[..text.floor_char_boundary(MAX_STRING_BYTES / 4)] } else { text };
+    let shown = if is_cut { &text[..text.floor_char_boundary(SHOWN_STRING_BYTES)] } else { text };
     line.push("\"", tone);
     if shown.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
         let quoted = Value::from(shown).to_string();

@@ -53,7 +53,7 @@ enum ItemKind {
 impl InputMoment {
     pub fn of(event: &Event) -> Self {
         match &event.kind {
-            EventKind::Decide(Decision { method: Method::CallTool, .. }) => Self::Deciding,
+            EventKind::Decide(decision) if decision.method == Method::CallTool => Self::Deciding,
             EventKind::Answer { .. } => Self::Answering,
             _ if event.model.is_some() => Self::Deciding,
             _ => Self::Idle,

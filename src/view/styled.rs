@@ -120,7 +120,7 @@ impl Line {
         self.push_printable(&printable(text.as_ref()), tone);
     }
 
-    /// For text that comes from another line.
+    /// For text that comes from another line, or from this file.
     fn push_printable(&mut self, text: &str, tone: Tone) {
         if text.is_empty() {
             return;
@@ -266,7 +266,9 @@ impl Line {
         let mut end = 0;
         for piece in textwrap::wrap(text, options) {
             // `textwrap` returns plain text, so each piece is looked up again to recover its tones.
-            let start = end + text[end..].find(&*piece).unwrap_or(0);
+            let start = (end..=text.len())
+                .find(|at| text.as_bytes()[*at..].starts_with(piece.as_bytes()))
+                .unwrap_or(end);
             end = start + piece.len();
             lines.push(self.slice(start..end));
         }
@@ -376,7 +378,8 @@ pub fn rule(caption: &Line, columns: usize) -> Line {
         line = Line::of("── ", Tone::Faint).then(caption).with(" ", Tone::Faint).clip(columns);
     }
     let rest = "─".repeat(columns.saturating_sub(line.width()));
-    line.with(rest, Tone::Faint)
+    line.push_printable(&rest, Tone::Faint);
+    line
 }
 
 /// The prose and the code of a text in turn, if its backticks are paired. A backtick between double

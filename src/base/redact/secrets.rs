@@ -94,6 +94,9 @@ pub fn spellings(secret: &str) -> impl Iterator<Item = String> {
 }
 
 pub(super) fn find(text: &str, kind: TextKind) -> Vec<Range<usize>> {
+    if is_short_word(text) {
+        return Vec::new();
+    }
     let search = |text: &str| behind_colours(text, |text| find_as_written(text, kind));
     let mut spans = search(text);
     // Text may quote JSON. A backslash alone is no sign of that, as Windows paths are full of them.
@@ -102,6 +105,12 @@ pub(super) fn find(text: &str, kind: TextKind) -> Vec<Range<usize>> {
         spans.extend(behind_escapes(text, search));
     }
     spans
+}
+
+/// Whether `text` is too short to be a key, and has no sign or space that could set a name before a
+/// value. Most strings in a message are like that.
+fn is_short_word(text: &str) -> bool {
+    text.len() < vendors::MIN_KEY_BYTES && text.chars().all(|c| is_name_char(c) || c == '/')
 }
 
 /// The values that `text` itself calls secrets, and that are so surely secrets that they may be
@@ -262,6 +271,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn no_finder_would_find_a_secret_in_a_short_word(
+            word in "(mysql|-p|-u|--token|sk-|ghp_|eyJ|glc_|[aZ19_./-]){0,8}",
+        ) {
+            prop_assert!(!is_short_word(&word) || find_as_written(&word, TextKind::Setting).is_empty());
+        }
 
         #[test]
         fn a_flagged_secret_is_masked_whatever_follows(

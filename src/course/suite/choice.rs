@@ -175,7 +175,7 @@ fn reply_events(picks: &[Pick<'_>], reply: &Reply, exchange: ModelExchange) -> V
             permission: None,
         };
         events.push(Event::new(
-            EventKind::Decide(decision),
+            EventKind::Decide(Box::new(decision)),
             Some(&tool.server),
             Some(Stage::Decide),
         ));

@@ -26,7 +26,7 @@ pub fn values(observed: &Observed) -> BTreeMap<String, String> {
         values.insert("status".to_owned(), status.to_string());
     }
     // `doctor` knows the command's words, so its facts are right even for a path with a space.
-    values.extend(observed.facts.0.clone());
+    values.extend(observed.facts.iter().map(|(name, value)| (name.clone(), value.clone())));
     values.retain(|_, value| !value.is_empty());
     values
 }

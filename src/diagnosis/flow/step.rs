@@ -9,7 +9,7 @@ use crate::mcp::trace::{
     UnreachableReason, UserReply,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stroke {
     /// An MCP message between a client and its server.
     Wire,
@@ -23,7 +23,7 @@ pub enum Stroke {
 }
 
 /// How one event is drawn.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FlowStep {
     pub from: Lane,
     pub to: Lane,
@@ -48,7 +48,7 @@ impl Flow {
         let event = self.event(at);
         let analysis = &self.analyses[at];
         let position =
-            event.server.as_ref().and_then(|name| self.positions.get(name)).copied().unwrap_or(0);
+            event.server.as_deref().and_then(|name| self.positions.get(name)).copied().unwrap_or(0);
         let client = Lane::Client(position);
         let server = Lane::Server(position);
         let across = |from: Side, label: String| match from {
@@ -210,7 +210,7 @@ fn message_label(role: &Role) -> (String, Outcome) {
         Role::Response { request: None, outcome: Outcome::Ok, .. } => {
             ("result, unknown id".to_owned(), Outcome::ProtocolError)
         }
-        Role::Response { summary, outcome, .. } => (summary.clone(), *outcome),
+        Role::Response { summary, outcome, .. } => (summary.to_string(), *outcome),
         Role::Batch(roles) => (format!("batch of {}", roles.len()), Outcome::Ok),
         Role::Stray(_) | Role::Other => ("not a message".to_owned(), Outcome::ProtocolError),
     }

@@ -33,28 +33,41 @@ const SIGNS_OF_A_DUMP: [&str; 16] = [
     "java.util.concurrent.CompletableFuture@",
 ];
 
-/// Each rule is reported for the first call that breaks it.
-pub fn check(connection: &ConnectionEvents<'_>) -> Vec<Hit> {
-    let mut hits: Vec<Hit> = Vec::new();
-    let mut output_schemas = BTreeMap::new();
-    for exchange in connection.exchanges() {
+/// Judges the exchanges of a connection one by one. Each rule is reported for the first call that
+/// breaks it.
+#[derive(Default)]
+pub struct Calls {
+    hits: Vec<Hit>,
+    output_schemas: BTreeMap<String, Schema>,
+}
+
+impl Calls {
+    pub fn add(
+        &mut self,
+        connection: &ConnectionEvents<'_>,
+        exchange: &Exchange<'_>,
+        response: &Value,
+    ) {
         let revision = connection.analyses[exchange.reply.at].revision;
         if *exchange.method == Method::ListTools && revision.has().structured_output {
-            remember_output_schemas(&exchange.reply, &mut output_schemas);
+            remember_output_schemas(&exchange.reply, &mut self.output_schemas);
         }
         if exchange.method.uses().is_none() {
-            continue;
+            return;
         }
         let name = exchange.request.role.subject().unwrap_or_default();
-        if let Some(mut hit) = judge(connection, &exchange, output_schemas.get(name))
-            && hits.iter().all(|earlier| earlier.rule != hit.rule)
+        if let Some(mut hit) = judge(connection, exchange, response, self.output_schemas.get(name))
+            && self.hits.iter().all(|earlier| earlier.rule != hit.rule)
         {
             hit.evidence = format!("{name}: {}", hit.evidence);
-            hits.push(hit);
+            self.hits.push(hit);
         }
     }
-    hits.extend(unlisted_tool(connection));
-    hits
+
+    pub fn finish(mut self, connection: &ConnectionEvents<'_>) -> Vec<Hit> {
+        self.hits.extend(unlisted_tool(connection));
+        self.hits
+    }
 }
 
 /// Reports a call that succeeded although the complete list of tools did not have its name.
@@ -75,6 +88,7 @@ fn unlisted_tool(connection: &ConnectionEvents<'_>) -> Option<Hit> {
         } else if *exchange.method == Method::CallTool
             && exchange.outcome == Outcome::Ok
             && is_whole
+            && exchange.request.role.subject().is_some_and(|name| !listed.contains(name))
         {
             successes.push(exchange);
         }
@@ -106,13 +120,13 @@ fn remember_output_schemas(list: &WireMessage<'_>, schemas: &mut BTreeMap<String
 fn judge(
     connection: &ConnectionEvents<'_>,
     exchange: &Exchange<'_>,
+    response: &Value,
     output_schema: Option<&Schema>,
 ) -> Option<Hit> {
     if let Some(hit) = exception(connection, exchange) {
         return Some(hit);
     }
     let at = exchange.reply.at;
-    let response = exchange.reply.json();
     let result = &response["result"];
     match exchange.outcome {
         Outcome::ToolError => Some(Hit::new(&TOOL_ERROR, at, readable(result))),

@@ -5,6 +5,8 @@ mod content_type;
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::framing::is_length_header;
 use crate::diagnosis::catalog::*;
 use crate::diagnosis::connection::{ConnectionEvents, Exchange};
@@ -30,20 +32,21 @@ pub fn check(connection: &ConnectionEvents<'_>) -> Vec<Hit> {
     ] {
         hits.extend(check(connection));
     }
-    for exchange in connection.exchanges() {
-        hits.extend(malformed_result(connection, &exchange));
-    }
     hits
 }
 
 /// A result that lacks what its method, or its revision, promises.
-fn malformed_result(connection: &ConnectionEvents<'_>, exchange: &Exchange<'_>) -> Option<Hit> {
+pub fn malformed_result(
+    connection: &ConnectionEvents<'_>,
+    exchange: &Exchange<'_>,
+    response: &Value,
+) -> Option<Hit> {
     let method = exchange.method;
     let revision = connection.analyses[exchange.reply.at].revision;
     if exchange.error_code.is_some() {
         return None;
     }
-    let result = &exchange.reply.json()["result"];
+    let result = &response["result"];
     if result.is_array() {
         let evidence = format!("the result of {method} is an array, with no object around it");
         return Some(Hit::new(&BARE_RESULT, exchange.reply.at, evidence));

@@ -18,6 +18,6 @@ pub fn unusable_call(reason: &str) -> Event {
 
 fn host_fails(action: &str, reason: &str, narration: &str) -> Event {
     let aside = Aside { failed: true, ..Aside::new(Party::Host, action).with("reason", reason) };
-    let event = Event::new(EventKind::Aside(aside), None, Some(Stage::Decide));
+    let event = Event::new(EventKind::Aside(Box::new(aside)), None, Some(Stage::Decide));
     Event { narration: Some(Narration::from(narration.to_owned())), ..event }
 }

@@ -60,7 +60,7 @@ pub fn listed_tools(trace: &Trace) -> Vec<ListedTools> {
         }
         if response["result"]["nextCursor"].is_null() {
             lists.push(ListedTools {
-                server: event.server.clone().unwrap_or_default(),
+                server: event.server.as_deref().unwrap_or_default().to_owned(),
                 target: targets.get(&event.connection).cloned().unwrap_or_default(),
                 tools: pages.remove(&event.connection).unwrap_or_default(),
                 is_own_connection: !trace.header.recorded,

@@ -48,18 +48,18 @@ fn events(server: &str, question: &ServerQuestion, answer: &HostAnswer) -> Vec<E
         HostAnswer::Opened => {
             let url = question.params["url"].as_str().unwrap_or_default();
             let opens = Aside::new(Party::Browser, "is given the page").with("address", url);
-            vec![consult(yes), EventKind::Aside(opens)]
+            vec![consult(yes), EventKind::Aside(Box::new(opens))]
         }
         HostAnswer::Written { text, .. } => {
             let writes = Aside::new(Party::Host, "has the model write a reply").with("reply", text);
-            vec![consult(yes), EventKind::Aside(writes)]
+            vec![consult(yes), EventKind::Aside(Box::new(writes))]
         }
         HostAnswer::Roots(roots) => {
             let mut names = Aside::new(Party::Host, "names its open folders");
             for root in roots {
                 names = names.with(&root.name, &root.uri);
             }
-            vec![EventKind::Aside(names)]
+            vec![EventKind::Aside(Box::new(names))]
         }
         HostAnswer::Declined | HostAnswer::Dismissed => vec![consult(UserReply::Refused)],
     }

@@ -51,7 +51,7 @@ impl AuthorizationRequest<'_> {
             .with("verifier", self.verifier.secret())
             .with("challenge", challenge.as_str())
             .with("method", "S256: the challenge is the verifier's SHA-256");
-        web.note(EventKind::Aside(pkce));
+        web.note(EventKind::Aside(Box::new(pkce)));
         let redirect_uri = RedirectUrl::from_url(browser.redirect_uri().clone());
         let (address, _) = client
             .authorize_url(|| CsrfToken::new(self.state.clone()))

@@ -187,7 +187,7 @@ impl SignIn {
         let (fact, value) = error.fact();
         let mut facts = Facts::default();
         facts.add(fact, value);
-        tap.note_with_facts(EventKind::Aside(Aside { failed: true, ..stop }), facts);
+        tap.note_with_facts(EventKind::Aside(Box::new(Aside { failed: true, ..stop })), facts);
         self.state.lock().failure = Some((challenge, error));
         false
     }

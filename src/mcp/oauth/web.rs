@@ -65,7 +65,13 @@ impl WebPage {
 pub fn exchange(way: [Party; 2], purpose: Purpose, http: &HttpHead, body: &str) -> EventKind {
     let [sender, receiver] = way;
     let body = body[..body.floor_char_boundary(KEPT_BYTES)].to_owned();
-    EventKind::Exchange(WebExchange { sender, receiver, purpose, http: http.clone(), body })
+    EventKind::Exchange(Box::new(WebExchange {
+        sender,
+        receiver,
+        purpose,
+        http: http.clone(),
+        body,
+    }))
 }
 
 impl Web {

@@ -192,6 +192,16 @@ impl Message {
             | Self::Invalid { json, .. } => json,
         }
     }
+
+    /// Like [`Self::json`], but without copying it.
+    pub fn into_json(self) -> Value {
+        match self {
+            Self::Request(Request { json, .. })
+            | Self::Notification(Notification { json, .. })
+            | Self::Response(Response { json, .. })
+            | Self::Invalid { json, .. } => json,
+        }
+    }
 }
 
 /// An object with `"jsonrpc": "2.0"`, followed by those of `fields` that are not `null`.

@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Revision;
+use crate::base::shared_text::SharedText;
 
 /// Defines [`Method`] from one list of cases and their names on the wire.
 macro_rules! methods {
@@ -17,7 +18,7 @@ macro_rules! methods {
         pub enum Method {
             $($(#[$comment])* $case,)*
             /// A typing mistake, an extension, or something newer than this program.
-            Unknown(String),
+            Unknown(SharedText),
         }
 
         impl Method {
@@ -34,7 +35,7 @@ macro_rules! methods {
             fn from(name: &str) -> Self {
                 match name {
                     $($name => Self::$case,)*
-                    _ => Self::Unknown(name.to_owned()),
+                    _ => Self::Unknown(name.into()),
                 }
             }
         }

@@ -103,6 +103,14 @@ impl Packet {
             }
         }
     }
+
+    /// Like [`Self::json`], but without copying it.
+    pub fn into_json(self) -> Value {
+        match self {
+            Self::Single(message) => message.into_json(),
+            Self::Batch(messages) => messages.into_iter().map(Message::into_json).collect(),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -200,7 +200,7 @@ impl<'a> JsonField<'a> {
     fn field(&self, name: &str) -> Self {
         let dot = if self.path.is_empty() { "" } else { "." };
         let value = self.value.and_then(|value| value.get(name));
-        Self { value, path: format!("{}{dot}{name}", self.path) }
+        Self { value, path: [&self.path, dot, name].concat() }
     }
 
     fn is_present(&self) -> bool {

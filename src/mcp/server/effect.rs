@@ -122,9 +122,11 @@ impl EffectSink {
     pub(super) fn accept(&self, effect: Effect) {
         match (self, effect) {
             (Self::Simulation(tap), Effect::Work(operation, _)) => {
-                tap.note(EventKind::Run(operation))
+                tap.note(EventKind::Run(Box::new(operation)))
             }
-            (Self::Simulation(tap), Effect::State(state)) => tap.note(EventKind::State { state }),
+            (Self::Simulation(tap), Effect::State(state)) => {
+                tap.note(EventKind::State { state: Box::new(state) })
+            }
             (Self::Simulation(tap), Effect::Log(text)) => tap.note(EventKind::Stderr { text }),
             (Self::Simulation(_), Effect::Background(effects)) => {
                 let sink = self.clone();

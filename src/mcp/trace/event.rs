@@ -7,6 +7,7 @@ use super::model::ModelExchange;
 use super::narration::Narration;
 use super::reasons::{DiscardReason, UnreachableReason, UserReply};
 use super::{Aside, Facts, HttpHead, Phase, Purpose, Side, Stage, Transport, WebExchange, Wire};
+use crate::base::shared_text::SharedText;
 use crate::base::system::process::Ending;
 use crate::mcp::protocol::Method;
 
@@ -25,7 +26,7 @@ pub struct Event {
     #[serde(flatten)]
     pub kind: EventKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub server: Option<String>,
+    pub server: Option<SharedText>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub connection: Option<ConnectionId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,6 +48,7 @@ pub struct Event {
     pub model: Option<Box<ModelExchange>>,
 }
 
+/// Every event takes the room of the largest variant, so the large and rare parts are boxed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum EventKind {
@@ -54,7 +56,7 @@ pub enum EventKind {
     Ask {
         text: String,
     },
-    Decide(Decision),
+    Decide(Box<Decision>),
     /// The host puts a question to the user: for permission, or on a server's behalf.
     Consult {
         question: String,
@@ -65,13 +67,13 @@ pub enum EventKind {
     /// An HTTP request or response whose body is no MCP message.
     Http {
         from: Side,
-        http: HttpHead,
+        http: Box<HttpHead>,
         body: String,
     },
-    Exchange(WebExchange),
-    Aside(Aside),
+    Exchange(Box<WebExchange>),
+    Aside(Box<Aside>),
     /// The server's own work.
-    Run(Operation),
+    Run(Box<Operation>),
     /// The client hands the host what came of a request.
     Deliver {
         outcome: Outcome,
@@ -83,7 +85,7 @@ pub enum EventKind {
     /// The host looks at a server's entry in a config file.
     Config {
         file: String,
-        entry: Value,
+        entry: Box<Value>,
         loaded: bool,
     },
     Launch {
@@ -118,11 +120,11 @@ pub enum EventKind {
     Status {
         status: ConnectionStatus,
         detail: String,
-        tools: Vec<KnownTool>,
+        tools: Box<[KnownTool]>,
     },
     /// What a stateful server now holds.
     State {
-        state: Value,
+        state: Box<Value>,
     },
     /// A caption between two parts of a story.
     Scene {
@@ -179,7 +181,7 @@ pub enum ConnectionStatus {
     NeedsAuth,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     #[default]
@@ -211,7 +213,7 @@ impl Event {
             seq: Seq::default(),
             time_ms: 0,
             kind,
-            server: server.map(str::to_owned),
+            server: server.map(SharedText::from),
             connection: None,
             stage,
             phase: Phase::Operation,

@@ -81,8 +81,12 @@ impl Fact {
 }
 
 /// Facts with their values. They are kept by name, so a trace with a newer fact still opens.
+///
+/// Nearly every event has none, and `None` stands for that in the least room.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Facts(pub BTreeMap<String, String>);
+pub struct Facts(Option<Box<ValuesByName>>);
+
+type ValuesByName = BTreeMap<String, String>;
 
 impl Facts {
     /// What the words of a command show by themselves.
@@ -109,19 +113,29 @@ impl Facts {
     }
 
     pub fn add(&mut self, fact: Fact, value: impl ToString) {
-        self.0.insert(fact.name(), value.to_string());
+        self.0.get_or_insert_default().insert(fact.name(), value.to_string());
     }
 
     pub fn remove(&mut self, fact: Fact) {
-        self.0.remove(&fact.name());
+        if let Some(values) = &mut self.0 {
+            values.remove(&fact.name());
+        }
+        self.0.take_if(|values| values.is_empty());
     }
 
     pub fn add_all(&mut self, other: &Self) {
-        self.0.extend(other.0.clone());
+        for (name, value) in other.iter() {
+            self.0.get_or_insert_default().insert(name.clone(), value.clone());
+        }
+    }
+
+    /// The name and the value of each fact.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.0.as_deref().into_iter().flatten()
     }
 
     pub fn get(&self, fact: Fact) -> Option<&str> {
-        self.0.get(&fact.name()).map(String::as_str)
+        self.0.as_ref()?.get(&fact.name()).map(String::as_str)
     }
 
     pub fn has(&self, fact: Fact) -> bool {
@@ -129,12 +143,12 @@ impl Facts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.iter().next().is_none()
     }
 
     /// Passes each value through `mask`.
     pub fn mask(&mut self, mask: impl Fn(&str) -> String) {
-        for value in self.0.values_mut() {
+        for value in self.0.iter_mut().flat_map(|values| values.values_mut()) {
             *value = mask(value);
         }
     }

@@ -12,6 +12,7 @@ use super::{Basis, Event, EventKind, HttpHead, Trace, UnreachableReason};
 use crate::base::redact::{
     HomeFolder, JsonKind, KeyLines, KnownSecrets, LogMasker, cover, mask_json,
 };
+use crate::base::shared_text::SharedText;
 use crate::base::system::threads::change_on_every_core;
 pub use exchange::IssuedSecrets;
 
@@ -26,9 +27,9 @@ pub struct Masker {
     given: KnownSecrets,
     issued: Option<IssuedSecrets>,
     /// What the stderr of each server has shown so far.
-    logs: BTreeMap<Option<String>, LogMasker>,
+    logs: BTreeMap<Option<SharedText>, LogMasker>,
     /// For each server, whether what it prints on stdout is in the middle of a private key.
-    stray_keys: BTreeMap<Option<String>, KeyLines>,
+    stray_keys: BTreeMap<Option<SharedText>, KeyLines>,
 }
 
 impl Masker {
@@ -146,15 +147,15 @@ impl Masker {
         }
         match &mut event.kind {
             EventKind::Message(wire) => {
-                let mut masked = self.line(&wire.raw);
+                let mut masked = mask_json(&wire.raw, JsonKind::Message, &self.known());
                 if is_stray(&wire.raw) {
                     let key_lines = self.stray_keys.entry(event.server.clone()).or_default();
                     if let Some(key_part) = key_lines.key_part(&wire.raw) {
-                        masked = self.line(&cover(&wire.raw, vec![key_part]));
+                        masked = self.line(&cover(&wire.raw, vec![key_part])).into();
                     }
                 }
                 if masked != wire.raw {
-                    wire.replace_text(masked);
+                    wire.replace_text(masked.into_owned());
                 }
                 if let Some(http) = &mut wire.http {
                     self.http(http);

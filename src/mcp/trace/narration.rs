@@ -1,30 +1,28 @@
 //! What a scenario's author says about one step.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
-/// In a scenario or a trace file, a sentence that begins with one of these is a hint.
+use crate::base::shared_text::SharedText;
+
+/// In a scenario or a trace file, a sentence that begins with one of these is a hint. A hint tells the
+/// reader to press a key or to scroll, which makes sense only in the viewer.
 const HINT_OPENINGS: [&str; 2] = ["Press `", "Scroll down"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "String", from = "String")]
-pub struct Narration {
-    text: String,
-    /// Where in `text` the hints are. A hint tells the reader to press a key or to scroll, which makes
-    /// sense only in the viewer.
-    hints: Vec<Range<usize>>,
-}
+#[serde(transparent)]
+pub struct Narration(SharedText);
 
 impl Narration {
     pub fn with_hints(&self) -> &str {
-        &self.text
+        &self.0
     }
 
     pub fn without_hints(&self) -> String {
-        let mut text = self.text.clone();
-        for hint in self.hints.iter().rev() {
-            text.replace_range(hint.clone(), "");
+        let mut text = String::new();
+        for sentence in self.0.split_inclusive(". ") {
+            if !HINT_OPENINGS.iter().any(|opening| sentence.starts_with(opening)) {
+                text += sentence;
+            }
         }
         text.trim_end().to_owned()
     }
@@ -32,21 +30,7 @@ impl Narration {
 
 impl From<String> for Narration {
     fn from(text: String) -> Self {
-        let mut hints = Vec::new();
-        let mut start = 0;
-        for sentence in text.split_inclusive(". ") {
-            if HINT_OPENINGS.iter().any(|opening| sentence.starts_with(opening)) {
-                hints.push(start..start + sentence.len());
-            }
-            start += sentence.len();
-        }
-        Self { text, hints }
-    }
-}
-
-impl From<Narration> for String {
-    fn from(narration: Narration) -> Self {
-        narration.text
+        Self(text.into())
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::HttpHead;
 use crate::base::redact::holds_mask;
+use crate::base::shared_text::SharedText;
 use crate::mcp::protocol::Packet;
 
 /// Decoded JSON takes up to 36 times the memory of its text. So a trace keeps the decoded form of
@@ -24,7 +25,7 @@ pub struct Wire {
     /// The exact bytes, if they are not UTF-8 and so `raw` differs from them. It is empty if they
     /// held a secret.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub base64: Option<String>,
+    pub base64: Option<SharedText>,
     /// The stream ended before a line feed came.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
@@ -35,7 +36,7 @@ pub struct Wire {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub masked: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub http: Option<HttpHead>,
+    pub http: Option<Box<HttpHead>>,
     #[serde(skip)]
     pub decoded: KeptPacket,
 }
@@ -85,7 +86,7 @@ impl Wire {
     pub fn new(from: Side, bytes: &[u8]) -> Self {
         let mut base64 = None;
         if str::from_utf8(bytes).is_err() {
-            base64 = Some(BASE64_STANDARD.encode(bytes));
+            base64 = Some(BASE64_STANDARD.encode(bytes).into());
         }
         let raw = String::from_utf8_lossy(bytes).into_owned();
         Self {
@@ -119,6 +120,11 @@ impl Wire {
         }
     }
 
+    /// All of `raw` as one JSON value, which is `null` if it is not JSON.
+    pub fn json(&self) -> Value {
+        Arc::unwrap_or_clone(self.packet()).into_json()
+    }
+
     /// Replaces the text with one that has its secrets masked.
     pub fn replace_text(&mut self, masked: String) {
         self.raw = masked;
@@ -126,7 +132,7 @@ impl Wire {
         self.decoded = KeptPacket(None);
         // The exact bytes would give the secret away.
         if let Some(exact) = &mut self.base64 {
-            exact.clear();
+            *exact = SharedText::default();
         }
     }
 
@@ -138,7 +144,7 @@ impl Wire {
     /// Exactly what was sent.
     pub fn bytes(&self) -> Vec<u8> {
         if let Some(encoded) = &self.base64
-            && let Ok(exact) = BASE64_STANDARD.decode(encoded)
+            && let Ok(exact) = BASE64_STANDARD.decode(encoded.as_bytes())
             && !exact.is_empty()
         {
             return exact;

@@ -157,7 +157,7 @@ impl HttpConnection {
         if let Ok(response) = self.send_without_body(head).await {
             self.tap.note(EventKind::Http {
                 from: Side::Server,
-                http: response.head,
+                http: Box::new(response.head),
                 body: String::new(),
             });
         }
@@ -167,7 +167,7 @@ impl HttpConnection {
     async fn send_without_body(&self, head: HttpHead) -> Result<HttpResponse, String> {
         self.tap.note(EventKind::Http {
             from: Side::Client,
-            http: head.clone(),
+            http: Box::new(head.clone()),
             body: String::new(),
         });
         (self.sender)(HttpRequest { head, body: Vec::new() }).await

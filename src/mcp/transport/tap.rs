@@ -86,7 +86,7 @@ impl Tap {
     /// Records the body of an HTTP request or response, or one event of a stream.
     pub fn http_body(&self, from: Side, payload: &Payload, head: HttpHead) {
         let mut wire = Wire::decoded(from, &payload.bytes, &payload.packet);
-        wire.http = Some(head);
+        wire.http = Some(Box::new(head));
         self.message(wire);
     }
 

@@ -181,7 +181,7 @@ impl<'a> Runner<'a> {
             if self.host_has(HostFault::ToolsDenied) {
                 let entry = json!({ "permissions": { "deny": [format!("mcp__{name}__*")] } });
                 let file = ".claude/settings.json".to_owned();
-                let config = EventKind::Config { file, entry, loaded: true };
+                let config = EventKind::Config { file, entry: Box::new(entry), loaded: true };
                 self.recorder.record(Event::new(config, Some(name), None).in_phase(Phase::StartUp));
             }
             let mut entries = script.servers.iter().map(|server| server.get_ref());

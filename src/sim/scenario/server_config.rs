@@ -74,7 +74,7 @@ impl ServerConfig {
         };
         let config = EventKind::Config {
             file,
-            entry: json!({ "mcpServers": { &self.name: entry } }),
+            entry: Box::new(json!({ "mcpServers": { &self.name: entry } })),
             loaded,
         };
         recorder.record(Event::new(config, Some(&self.name), None).in_phase(Phase::StartUp));

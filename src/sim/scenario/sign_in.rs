@@ -109,7 +109,11 @@ impl ServerConfig {
         let server = json!({ "type": "http", "url": self.url(), "headers": headers });
         let project = json!({ "mcpServers": { &self.name: server } });
         let entry = json!({ "projects": { "/project": project } });
-        let config = EventKind::Config { file: "~/.claude.json".to_owned(), entry, loaded: true };
+        let config = EventKind::Config {
+            file: "~/.claude.json".to_owned(),
+            entry: Box::new(entry),
+            loaded: true,
+        };
         recorder.record(Event::new(config, Some(&self.name), None).in_phase(Phase::StartUp));
     }
 
@@ -175,6 +179,6 @@ impl GuardedEndpoint {
             .with("issued to", &claims.client_name)
             .with("time left", &format!("{left} minutes"))
             .with("verdict", &verdict.map_or_else(|why| why.to_string(), |()| "good".to_owned()));
-        self.tap.note(EventKind::Aside(Aside { failed: verdict.is_err(), ..check }));
+        self.tap.note(EventKind::Aside(Box::new(Aside { failed: verdict.is_err(), ..check })));
     }
 }

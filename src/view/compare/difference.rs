@@ -133,7 +133,7 @@ impl Comparison {
     fn content(&self, pair: Pair, side: usize) -> Option<Content> {
         match &self.flows[side].event(pair.events[side]?).kind {
             EventKind::Message(wire) => {
-                let head = wire.http.as_ref().map(headers).unwrap_or_default();
+                let head = wire.http.as_deref().map(headers).unwrap_or_default();
                 Some(Content { head: head.into(), body: shortened(&wire.raw)?.into() })
             }
             EventKind::Exchange(exchange) => {

@@ -1,5 +1,7 @@
 //! Draws the data of one step.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::section::{self, Section, Weight};
@@ -92,7 +94,7 @@ fn data_form(flow: &Flow, at: usize) -> &'static str {
 }
 
 pub fn body(flow: &Flow, at: usize, columns: usize) -> Vec<Line> {
-    section::lines(&sections(flow, at, columns))
+    section::lines(sections(flow, at, columns))
 }
 
 /// The data of a step, part by part.
@@ -239,7 +241,7 @@ pub fn http_head(wire: &Wire, columns: usize) -> Vec<Line> {
     if let Some(http) = &wire.http {
         page.http(http);
     }
-    section::lines(&page.sections)
+    section::lines(page.sections)
 }
 
 /// An HTTP head, and a body as plain text.
@@ -365,7 +367,7 @@ impl Writer {
         if let Some(http) = &wire.http {
             self.http(http);
         }
-        let message: Value = Value::clone(&packet.json());
+        let message = Arc::unwrap_or_clone(packet).into_json();
         let lines = json::annotated(&message, self.columns, &|path, value| {
             notes::note(analysis, path, value)
         });

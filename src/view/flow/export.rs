@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::batches::write_steps;
 use super::mermaid::mermaid;
 use super::page::{FlowPage, WIDTHS};
 use super::step_text::step_text;
@@ -46,18 +47,21 @@ fn write_handout(flow: &Flow, steps: &[usize], out: &mut dyn Write) -> io::Resul
     ));
     let figure = Block::Figure { mermaid: mermaid(flow, steps), drawing: Drawing::default() };
     write!(out, "{}", Document::new(&flow.trace.header.title, [legend, figure]).markdown())?;
-    for (n, at) in steps.iter().enumerate() {
-        let text = step_text(flow, *at);
-        let mut blocks = vec![
-            Block::heading(2, &format!("Step {} · {}", n + 1, text.place)),
-            Block::Paragraph(text.caption),
-            Block::Code(detail::body(flow, *at, WIDTHS[0])),
-            Block::Paragraph(text.narration),
-        ];
-        blocks.extend(text.findings.into_iter().map(Block::Paragraph));
-        for block in blocks {
-            write!(out, "\n{}\n", block.markdown())?;
+    write_steps(steps, out, |some| {
+        let mut page = String::new();
+        for &(number, at) in some {
+            let text = step_text(flow, at);
+            let mut blocks = vec![
+                Block::heading(2, &format!("Step {number} · {}", text.place)),
+                Block::Paragraph(text.caption),
+                Block::Code(detail::body(flow, at, WIDTHS[0])),
+                Block::Paragraph(text.narration),
+            ];
+            blocks.extend(text.findings.into_iter().map(Block::Paragraph));
+            for block in blocks {
+                page += &format!("\n{}\n", block.markdown());
+            }
         }
-    }
-    Ok(())
+        page
+    })
 }

@@ -282,7 +282,7 @@ impl Map<'_> {
     fn is_connected(&self, n: usize) -> bool {
         let first = self.at.saturating_sub(MAX_EVENTS_SEARCHED);
         for event in self.flow.trace.events[first..=self.at].iter().rev() {
-            if event.server.as_ref() != self.flow.servers.get(n) {
+            if event.server.as_deref() != self.flow.servers.get(n).map(String::as_str) {
                 continue;
             }
             match event.kind {

@@ -80,6 +80,14 @@ impl Section {
 }
 
 /// All sections in full.
-pub fn lines(sections: &[Section]) -> Vec<Line> {
-    sections.iter().flat_map(|section| section.behind_label(&section.lines, false)).collect()
+pub fn lines(sections: Vec<Section>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for section in sections {
+        if section.label == Line::default() {
+            lines.extend(section.lines);
+        } else {
+            lines.extend(section.behind_label(&section.lines, false));
+        }
+    }
+    lines
 }

@@ -1,18 +1,16 @@
 //! A whole flow as a page of text: the sequence diagram, then every step.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use super::batches::{NumberedStep, write_steps};
 use super::detail;
 use super::lanes::Lanes;
-use crate::base::system::threads::on_every_core;
 use crate::diagnosis::flow::Flow;
 use crate::view::findings;
 use crate::view::look::Look;
 use crate::view::styled::{Line, Tone, paragraph, rule};
 use crate::view::timeline::time::gap_before;
-
-/// A long trace has millions of lines, so only this many steps are held as text at a time.
-const STEPS_AT_ONCE: usize = 2000;
 
 pub fn write(
     flow: &Flow,
@@ -28,55 +26,55 @@ pub fn write(
     let head =
         [title, Line::default(), lanes.brace().indent(gutter), lanes.names(None).indent(gutter)];
     out.write_all(look.page(&head).as_bytes())?;
-    write_steps(steps, look, out, |number, at| {
-        let row = lanes.row(flow, &flow.step(at), false, None);
-        let mut lines = Vec::new();
-        if let Some(gap) = gap_before(flow, steps, number - 1) {
-            lines.push(lanes.gap_row(&gap).indent(gutter));
-        }
-        lines.push(Line::of(format!("{number:>digits$} "), Tone::Faint).then(&row));
-        lines
-    })?;
-    write_steps(steps, look, out, |number, at| step(flow, number, at, columns))
-}
-
-/// Writes the lines that `draw` makes of each step's number and position, drawing on every core.
-fn write_steps(
-    steps: &[usize],
-    look: Look,
-    out: &mut dyn Write,
-    draw: impl Fn(usize, usize) -> Vec<Line> + Sync,
-) -> io::Result<()> {
-    let numbered: Vec<(usize, usize)> = (1..).zip(steps.iter().copied()).collect();
-    let draw_some = |some: &[(usize, usize)]| {
-        let mut text = String::new();
-        for (number, at) in some {
-            for line in draw(*number, *at) {
-                look.add_to_page(&line, &mut text);
+    write_steps(steps, out, |some| {
+        let mut page = String::new();
+        // Most rows of a long flow are like an earlier one.
+        let mut rows = BTreeMap::new();
+        for &(number, at) in some {
+            if let Some(gap) = gap_before(flow, steps, number - 1) {
+                look.add_to_page(&lanes.gap_row(&gap).indent(gutter), &mut page);
             }
+            let row = rows
+                .entry(flow.step(at))
+                .or_insert_with_key(|step| lanes.row(flow, step, false, None));
+            look.add_to_page(
+                &Line::of(format!("{number:>digits$} "), Tone::Faint).then(row),
+                &mut page,
+            );
         }
-        text
-    };
-    for batch in numbered.chunks(STEPS_AT_ONCE) {
-        for text in on_every_core(batch, draw_some)? {
-            out.write_all(text.as_bytes())?;
-        }
-    }
-    Ok(())
+        page
+    })?;
+    write_steps(steps, out, |some| details(flow, some, look, columns))
 }
 
-fn step(flow: &Flow, number: usize, at: usize, columns: usize) -> Vec<Line> {
-    let heading = Line::of(format!("Step {number}"), Tone::Heading)
-        .with(format!(" · {}", flow.place(at)), Tone::Plain);
-    let mut lines = vec![Line::default(), rule(&heading, columns)];
-    lines.extend(detail::caption(flow, at).wrap(columns));
-    lines.push(Line::default());
-    lines.extend(detail::body(flow, at, columns - 2).iter().map(|line| line.indent(2)));
-    lines.push(Line::default());
-    lines.extend(paragraph(&flow.narration_elsewhere(at), Tone::Plain, columns));
-    for finding in flow.findings_at(at) {
-        lines.push(Line::default());
-        lines.extend(findings::card(finding, columns));
+/// Each step with its data, its narration and its findings.
+fn details(flow: &Flow, steps: &[NumberedStep], look: Look, columns: usize) -> String {
+    let mut page = String::new();
+    // A long flow has few narrations, and each is wrapped once.
+    let mut narrations = BTreeMap::new();
+    for &(number, at) in steps {
+        let heading = Line::of(format!("Step {number}"), Tone::Heading)
+            .with(" · ", Tone::Plain)
+            .with(flow.place(at), Tone::Plain);
+        page.push('\n');
+        look.add_to_page(&rule(&heading, columns), &mut page);
+        for line in detail::caption(flow, at).wrap(columns) {
+            look.add_to_page(&line, &mut page);
+        }
+        page.push('\n');
+        for line in detail::body(flow, at, columns - 2) {
+            page.push_str("  ");
+            look.add_to_page(&line, &mut page);
+        }
+        page.push('\n');
+        let narration = narrations
+            .entry(flow.narration_elsewhere(at))
+            .or_insert_with_key(|text| look.page(&paragraph(text, Tone::Plain, columns)));
+        page.push_str(narration);
+        for finding in flow.findings_at(at) {
+            page.push('\n');
+            page.push_str(&look.page(&findings::card(finding, columns)));
+        }
     }
-    lines
+    page
 }

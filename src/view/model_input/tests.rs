@@ -91,13 +91,13 @@ fn the_input_follows_pages_changes_and_restarts() {
 #[test]
 fn the_host_decides_which_tools_the_model_gets() {
     let mut draft = TraceDraft::default();
-    let tools = vec![KnownTool { name: "b".to_owned(), description: String::new() }];
+    let tools = Box::new([KnownTool { name: "b".to_owned(), description: String::new() }]);
     let status =
         EventKind::Status { status: ConnectionStatus::Connected, detail: String::new(), tools };
     draft.open(1, "initialize", "Hi").list(1, None, "a", None).add(1, status);
     draft.has(Some("Hi"), &["b"], ToolListState::Current);
     let entry = json!({ "permissions": { "deny": ["mcp__notes__*"] } });
-    draft.add(1, EventKind::Config { file: String::new(), entry, loaded: true });
+    draft.add(1, EventKind::Config { file: String::new(), entry: Box::new(entry), loaded: true });
     draft.has(Some("Hi"), &[], ToolListState::Denied);
 }
 

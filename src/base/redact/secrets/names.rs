@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sensitivity {
     Open,
@@ -73,8 +75,10 @@ pub fn sensitivity(name: &str) -> Sensitivity {
     if name.len() > LONGEST_NAME {
         return Sensitivity::Open;
     }
-    let lowercase = name.to_ascii_lowercase();
-    let words: Vec<&str> = word_places(name).into_iter().map(|place| &lowercase[place]).collect();
+    let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+    let lowercase = if has_capitals { &name.to_ascii_lowercase() } else { name };
+    let words: SmallVec<[&str; 4]> =
+        word_places(name).into_iter().map(|place| &lowercase[place]).collect();
     let Some((last, before)) = words.split_last() else { return Sensitivity::Open };
     let is_secret = |word: &&str| SECRET.iter().any(|ending| word.ends_with(ending));
     let is_variable = !before.is_empty() && !name.contains(char::is_lowercase);
@@ -108,8 +112,8 @@ pub fn sensitivity_of_flag(word: &str) -> Sensitivity {
 }
 
 /// Splits a name into words. For example, `xApi-Key2` has the words `x`, `Api` and `Key`.
-pub fn word_places(name: &str) -> Vec<Range<usize>> {
-    let mut words: Vec<Range<usize>> = Vec::new();
+pub fn word_places(name: &str) -> SmallVec<[Range<usize>; 4]> {
+    let mut words: SmallVec<[Range<usize>; 4]> = SmallVec::new();
     let mut previous = b' ';
     for (at, byte) in name.bytes().enumerate() {
         if byte.is_ascii_alphabetic() {

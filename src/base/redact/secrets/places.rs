@@ -185,8 +185,8 @@ fn is_announced(earlier: &str, previous: &str, word: &str, kind: TextKind) -> bo
     if word.starts_with("--") || word.starts_with('-') && word.len() <= 2 {
         return false;
     }
-    let value = peek_word(word);
     if previous.starts_with('-') && !previous.contains(['=', ':']) {
+        let value = peek_word(word);
         return match sensitivity_of_flag(previous) {
             Sensitivity::Secret => true,
             Sensitivity::Doubtful => kind == TextKind::Setting || could_be_credential(value),
@@ -200,6 +200,7 @@ fn is_announced(earlier: &str, previous: &str, word: &str, kind: TextKind) -> bo
     }
     let name = &previous[previous.trim_end_matches(is_name_char).len()..];
     if name.eq_ignore_ascii_case("bearer") {
+        let value = peek_word(word);
         let is_prose = value.len() < 16 && value.chars().skip(1).all(|c| c.is_ascii_lowercase());
         let is_challenge = CHALLENGE_PARAMETERS.iter().any(|name| value.starts_with(name));
         return !is_prose && !is_challenge;
@@ -207,6 +208,11 @@ fn is_announced(earlier: &str, previous: &str, word: &str, kind: TextKind) -> bo
     if is_header_flag(earlier) && name == previous {
         return sensitivity(name) != Sensitivity::Open;
     }
+    // Most words of prose end here: a short word with no digit is never taken for a credential.
+    if word.len() < 12 && !word.bytes().any(|byte| byte.is_ascii_digit()) {
+        return false;
+    }
+    let value = peek_word(word);
     // In "the key is abc123", the word that names the secret is two back.
     let name = if is_listed("is was", name) || is_listed("provided: given:", previous) {
         earlier

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pieces;
 use super::shapes::{is_opaque, is_scrambled};
 
-const MIN_KEY_BYTES: usize = 14;
+pub const MIN_KEY_BYTES: usize = 14;
 
 const PREFIXES: &str = "sk- sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_ \
     ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ \
@@ -20,8 +20,18 @@ const SHARED_PREFIXES: &str = "npm_ hf_ api_org_ pypi- secret_ fc- xai- dapi ya2
     dp.pt. dp.st. ABIA ACCA LTAI AKCp cmVmd EZAK EZTK EAAA EAAC EAAM p8e- fo1_ ico- pnu_ pul- rdme_ \
     rubygems_ sgp_ tk-us- tfp_ API- A3-";
 /// Keys that go on in base64, with its `+`, `/` and `=`.
-const BASE64_PREFIXES: &str =
-    "sntrys_ ops_eyJ glc_ eyJrIjoi ABSK bedrock-api-key- fm1a_ fm1r_ fm2_ ZXlKaGJHY2lPaU";
+const BASE64_PREFIXES: [&str; 10] = [
+    "sntrys_",
+    "ops_eyJ",
+    "glc_",
+    "eyJrIjoi",
+    "ABSK",
+    "bedrock-api-key-",
+    "fm1a_",
+    "fm1r_",
+    "fm2_",
+    "ZXlKaGJHY2lPaU",
+];
 
 pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
     let mut searched_to = 0;
@@ -31,7 +41,7 @@ pub fn find(text: &str, spans: &mut Vec<Range<usize>>) {
             continue;
         }
         let mut end = at + token.len();
-        if token.len() >= 4 && behind_prefix(token, BASE64_PREFIXES).is_some() {
+        if token.len() >= 4 && BASE64_PREFIXES.iter().any(|prefix| token.starts_with(prefix)) {
             let rest = text[at..].trim_start_matches(|c| is_key_char(c) || "+/=".contains(c));
             searched_to = text.len() - rest.len();
             end = searched_to;

@@ -46,7 +46,7 @@ impl Call {
 
     /// A name for a test of it, such as `to_fahrenheit with celsius 100`.
     pub(super) fn title(&self) -> String {
-        let mut title = self.name.clone();
+        let mut title = self.name.to_string();
         if matches!(self.reply, Ok(Reply::Refused)) {
             title += if self.arguments.is_empty() { " is refused" } else { " refuses" };
         } else if !self.arguments.is_empty() {
@@ -93,7 +93,7 @@ pub fn calls_in(events: &[Event]) -> Vec<Call> {
                 between.any(|asked| events[*asked].connection == event.connection)
             });
         let outcome = match reply {
-            _ if wire.hides(&params["arguments"]) || wire.hides(&name.as_str().into()) => {
+            _ if wire.hides(&params["arguments"]) || wire.hides(&name.to_string().into()) => {
                 Err(HOLDS_SECRET)
             }
             _ if !is_sound => Err(BROKE_PROTOCOL),
@@ -101,17 +101,17 @@ pub fn calls_in(events: &[Event]) -> Vec<Call> {
             Some(end) => reply_in(&events[*end], &analyses[*end].role),
             None => Err(NO_REPLY),
         };
-        let server = event.server.clone().unwrap_or_default();
+        let server = event.server.as_deref().unwrap_or_default().to_owned();
         calls.push(Call {
             is_read_only: primitive != Primitive::Tool
-                || read_only.contains(&(server.clone(), name.clone())),
+                || read_only.contains(&(server.clone(), name.to_string())),
             has_succeeded: reply.is_some_and(|end| {
                 matches!(analyses[end].role, Role::Response { outcome: Outcome::Ok, .. })
             }),
             server,
             launch: event.connection,
             primitive,
-            name: name.clone(),
+            name: name.to_string(),
             arguments,
             reply: outcome,
         });
@@ -152,7 +152,10 @@ fn read_only_tools(events: &[Event], analyses: &[Analysis]) -> BTreeSet<(String,
         }
         for tool in items(&json_of(event)["result"]["tools"]) {
             if tool["annotations"]["readOnlyHint"] == true {
-                tools.insert((event.server.clone().unwrap_or_default(), as_text(&tool["name"])));
+                tools.insert((
+                    event.server.as_deref().unwrap_or_default().to_owned(),
+                    as_text(&tool["name"]),
+                ));
             }
         }
     }

@@ -97,7 +97,7 @@ impl HttpConnection {
             return Ok(PostOutcome::PassedOn);
         }
         let body = String::from_utf8_lossy(&payload.bytes).chars().take(SAMPLE_CHARS).collect();
-        self.tap.note(EventKind::Http { from: Side::Server, http: head, body });
+        self.tap.note(EventKind::Http { from: Side::Server, http: Box::new(head), body });
         Ok(PostOutcome::StatusOnly(status))
     }
 

@@ -96,7 +96,8 @@ fn lost_message(
         ),
         _ => return None,
     };
-    let aside = EventKind::Aside(Aside { failed: true, ..Aside::new(Party::Server, action) });
+    let aside =
+        EventKind::Aside(Box::new(Aside { failed: true, ..Aside::new(Party::Server, action) }));
     let event = Event::new(aside, Some(&call.server), None);
     let narration = Some(narration.to_owned().into());
     Some((call.events.start + at, Event { narration, basis: Basis::Simulated, ..event }))

@@ -62,7 +62,7 @@ impl Balancer {
         let aside = Aside::new(Party::Server, &format!("balancer picks worker {}", worker + 1))
             .with("because", reason)
             .with("session", &session);
-        self.tap.note(EventKind::Aside(aside));
+        self.tap.note(EventKind::Aside(Box::new(aside)));
         worker
     }
 }

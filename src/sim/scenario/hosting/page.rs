@@ -66,7 +66,7 @@ impl ServerConfig {
         let lookup = Aside::new(Party::Browser, &format!("looks up {name}"))
             .with("at first", &format!("{PAGE_ADDRESS}, which served the page"))
             .with("now", "127.0.0.1, which is this machine");
-        browser.record(EventKind::Aside(lookup));
+        browser.record(EventKind::Aside(Box::new(lookup)));
 
         let sender: HttpSender = Arc::new(move |request| browser.clone().fetch(request).boxed());
         let launcher = move || http::link(tap.clone(), head.clone(), sender.clone());
@@ -107,13 +107,13 @@ impl PageBrowser {
     }
 
     fn record_exchange(&self, sender: Party, receiver: Party, head: &HttpHead, body: &[u8]) {
-        self.record(EventKind::Exchange(WebExchange {
+        self.record(EventKind::Exchange(Box::new(WebExchange {
             sender,
             receiver,
             purpose: Purpose::Other,
             http: head.clone(),
             body: String::from_utf8_lossy(body).into_owned(),
-        }));
+        })));
     }
 
     fn record(&self, kind: EventKind) {

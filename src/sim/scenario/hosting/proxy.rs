@@ -26,7 +26,7 @@ fn watched(response: HttpResponse, limit: Duration, tap: Tap) -> HttpResponse {
         let Ok(chunk) = timeout(limit, response.body.next()).await else {
             let aside = Aside::new(Party::Server, "proxy cuts the stream")
                 .with("because", &format!("the server has sent nothing for {} s", limit.as_secs()));
-            tap.note(EventKind::Aside(Aside { failed: true, ..aside }));
+            tap.note(EventKind::Aside(Box::new(Aside { failed: true, ..aside })));
             return None;
         };
         let chunk = chunk?;
@@ -35,7 +35,11 @@ fn watched(response: HttpResponse, limit: Duration, tap: Tap) -> HttpResponse {
             && is_empty_event(bytes)
         {
             let body = String::from_utf8_lossy(bytes).into_owned();
-            tap.note(EventKind::Http { from: Side::Server, http: response.head.clone(), body });
+            tap.note(EventKind::Http {
+                from: Side::Server,
+                http: Box::new(response.head.clone()),
+                body,
+            });
         }
         Some((chunk, (response, tap)))
     });

@@ -47,9 +47,9 @@ async fn click_allow(address: &Url, web: &Web) -> Result<WebPage, SignInError> {
 
     sleep(READING_TIME).await;
     let scope = address.query_pairs().find(|(name, _)| name == "scope").unwrap_or_default().1;
-    web.note(EventKind::Aside(
+    web.note(EventKind::Aside(Box::new(
         Aside::new(Party::User, "signs in, and allows it").with("allows", &scope),
-    ));
+    )));
     let action = format!("{}/consent", address.origin().ascii_serialization());
     let head = HttpHead::of_request("POST", &action)
         .with("Content-Type", "application/x-www-form-urlencoded");

@@ -254,7 +254,7 @@ impl Connection {
                     self.tap.line(Side::Server, &payload, FrameEnd::LineFeed);
                     self.orders.push(Order::Write(line));
                 }
-                Effect::Work(operation, _) => self.tap.note(EventKind::Run(operation)),
+                Effect::Work(operation, _) => self.tap.note(EventKind::Run(Box::new(operation))),
                 Effect::Log(text) => {
                     self.orders.push(Order::Log(format!("{} {text}", relay::LOG_MARK)));
                     self.tap.note(EventKind::Stderr { text });

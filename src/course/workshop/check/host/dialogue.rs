@@ -100,7 +100,7 @@ impl Dialogue {
                 permission: if call.tool.is_allowed { Some(Permission::Rule) } else { None },
             };
             let event = Event::new(
-                EventKind::Decide(decision),
+                EventKind::Decide(Box::new(decision)),
                 Some(&call.tool.server),
                 Some(Stage::Decide),
             );
@@ -296,7 +296,7 @@ fn result_for<'a>(call: &PlannedCall, request: &'a ChatRequest) -> &'a Value {
 /// The step in which the host itself gives the model `text`, in place of a result.
 fn refusal(call: &PlannedCall, text: &str) -> Event {
     let aside = Aside::new(Party::Host, "tells the model of the refusal").with("it says", text);
-    Event::new(EventKind::Aside(aside), Some(&call.tool.server), Some(Stage::Deliver))
+    Event::new(EventKind::Aside(Box::new(aside)), Some(&call.tool.server), Some(Stage::Deliver))
         .with_narration(
             "No client and no server hears of this call. The host itself writes a text, and gives \
              it to the model in place of a result.",

@@ -191,7 +191,9 @@ async fn talk(server: &mut Conversation<'_>, url: &Url, sender: &HttpSender) -> 
 fn check_request_statuses(server: &mut Conversation<'_>) -> Checked<bool> {
     let mut has_sessions = false;
     for wire in server.recorder.events().iter().filter_map(Event::wire) {
-        let Some(head @ HttpHead { status: Some(status), .. }) = &wire.http else { continue };
+        let Some(head @ HttpHead { status: Some(status), .. }) = wire.http.as_deref() else {
+            continue;
+        };
         if *status != 200 {
             server.last = LastExchange { got: Some(wire.raw.clone()), ..LastExchange::default() };
             let problem = format!("A reply came with HTTP {status}. A request gets 200.");
@@ -231,7 +233,11 @@ async fn head_of(
 ) -> Checked<HttpHead> {
     // These requests are wrong on purpose, so the rules must not blame the server for refusing them.
     tap.begin_shutdown();
-    tap.note(EventKind::Http { from: Side::Client, http: head.clone(), body: body.clone() });
+    tap.note(EventKind::Http {
+        from: Side::Client,
+        http: Box::new(head.clone()),
+        body: body.clone(),
+    });
     let Ok(Ok(response)) =
         timeout(STATUS_WAIT, sender(HttpRequest { head, body: body.into() })).await
     else {
@@ -244,7 +250,7 @@ async fn head_of(
     server.last.got = Some(format!("HTTP {}", response.head.status.unwrap_or_default()));
     tap.note(EventKind::Http {
         from: Side::Server,
-        http: response.head.clone(),
+        http: Box::new(response.head.clone()),
         body: String::new(),
     });
     Ok(response.head)

@@ -30,7 +30,7 @@ pub async fn notifications(server: &mut Conversation<'_>) -> Checked {
     // We wait after each notification, so that a failure shows the one that caused it.
     server.expect_silence(SILENCE / 3).await?;
     let unknown = format!("notifications/{}", server.data.word());
-    server.notify(Method::Unknown(unknown));
+    server.notify(Method::Unknown(unknown.into()));
     server.expect_silence(SILENCE / 3).await?;
     let params = json!({ "requestId": server.data.number() });
     server.send_notification(Message::notification(Method::Cancelled, params));
@@ -73,7 +73,7 @@ async fn ping(server: &mut Conversation<'_>, id: RequestId) -> Checked {
 }
 
 async fn unknown_method(server: &mut Conversation<'_>, id: RequestId) -> Checked {
-    let method = Method::Unknown(format!("notes/{}", server.data.word()));
+    let method = Method::Unknown(format!("notes/{}", server.data.word()).into());
     let problem = match server.ask_with_id(id, method.clone(), Value::Null).await?.outcome() {
         Err(error) => {
             let remark = format!(
