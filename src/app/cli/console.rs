@@ -27,7 +27,7 @@ pub struct Console {
     ascii: bool,
     /// Show screens as lines of text, for a screen reader
     #[arg(long, global = true)]
-    plain: bool,
+    pub(super) plain: bool,
     /// Do not move messages along their arrows
     #[arg(long, global = true)]
     no_motion: bool,

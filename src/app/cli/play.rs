@@ -1,6 +1,6 @@
 //! `mcplings play`: step through a flow, or export it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -72,6 +72,23 @@ impl PlayArgs {
         }
         Ok(())
     }
+
+    /// The path, if all that is asked for is to play one file as it is.
+    fn only_file(&self, course: &Course) -> Option<&Path> {
+        let [path] = &self.flows[..] else { return None };
+        let is_changed =
+            self.protocol.is_some() || self.compare.is_some() || !self.what_if.is_empty();
+        let is_file = path != Path::new("-") && course.scenario(&path.to_string_lossy()).is_err();
+        (is_file && !is_changed && !self.timeline).then_some(path.as_path())
+    }
+
+    fn set_up(&self, mut viewer: Viewer) -> Viewer {
+        viewer.present(self.present);
+        if self.all {
+            viewer.toggle_folds();
+        }
+        viewer
+    }
 }
 
 pub fn run(mut args: PlayArgs, console: &Console) -> Result<Exit> {
@@ -95,6 +112,14 @@ pub fn run(mut args: PlayArgs, console: &Console) -> Result<Exit> {
         return Ok(Exit::Fine);
     }
     destination::expect_no_input(console, &args.flows)?;
+    if format.is_none()
+        && !console.plain
+        && let Some(path) = args.only_file(&course)
+        && let Some(viewer) = Viewer::of_long_trace(path)?
+    {
+        tui::run(args.set_up(viewer), console.context(course)?)?;
+        return Ok(Exit::Fine);
+    }
     let playlist = Playable::open_all(&args.flows, &course)?;
     let is_one_scenario = matches!(playlist[..], [Playable::Scenario(_)]);
     ensure!(
@@ -113,13 +138,9 @@ pub fn run(mut args: PlayArgs, console: &Console) -> Result<Exit> {
         let mut viewer = Viewer::new(playlist, args.protocol)?.with_what_ifs(&args.what_if)?;
         if are_scenarios && !args.flows.contains(&PathBuf::from("-")) {
             context.played_files = args.flows.iter().filter(|it| it.is_file()).cloned().collect();
-            viewer = viewer.read_from(args.flows);
+            viewer = viewer.read_from(args.flows.clone());
         }
-        viewer.present(args.present);
-        if args.all {
-            viewer.toggle_folds();
-        }
-        tui::run(viewer, context)?;
+        tui::run(args.set_up(viewer), context)?;
     }
     Ok(Exit::Fine)
 }

@@ -7,6 +7,7 @@ mod fork;
 mod jump;
 mod motion;
 mod prediction;
+mod reading;
 mod stage_bar;
 mod view;
 mod what_if;
@@ -32,6 +33,7 @@ use autoplay::Autoplay;
 use fork::Fork;
 use motion::Motion;
 use prediction::Prediction;
+use reading::Reading;
 
 pub struct Viewer {
     playlist: Vec<PlaylistItem>,
@@ -40,6 +42,7 @@ pub struct Viewer {
     /// The position of the current flow in `playlist`.
     place: usize,
     flow: Rc<Flow>,
+    reading: Reading,
     /// The positions of the events that are steps now.
     steps: Rc<[usize]>,
     /// A position in `steps`, shared with the screen that jumps to a step.
@@ -79,6 +82,12 @@ struct PlaylistItem {
     forks: Vec<Fork>,
 }
 
+fn flow_with_steps(trace: Trace) -> Result<Flow> {
+    let flow = Flow::new(trace);
+    ensure!(!flow.steps(false).is_empty(), "this trace has no events to step through");
+    Ok(flow)
+}
+
 impl Viewer {
     /// On one of the course's scenarios.
     pub fn of_scenario(scenario: &Scenario, revision: Option<Revision>) -> Result<Self> {
@@ -102,8 +111,7 @@ impl Viewer {
         let mut playlist = Vec::new();
         for playable in playables {
             let scenario = playable.scenario().cloned();
-            let flow = Flow::new(playable.trace(revision)?);
-            ensure!(!flow.steps(false).is_empty(), "this trace has no events to step through");
+            let flow = flow_with_steps(playable.trace(revision)?)?;
             playlist.push(PlaylistItem { flow: Rc::new(flow), scenario, forks: Vec::new() });
         }
         ensure!(!playlist.is_empty(), "there is nothing to step through");
@@ -112,6 +120,7 @@ impl Viewer {
             playlist,
             names: Vec::new(),
             place: 0,
+            reading: Reading::Done,
             steps: Rc::default(),
             cursor: Rc::default(),
             has_folds: false,

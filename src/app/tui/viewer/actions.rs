@@ -154,6 +154,9 @@ impl Screen for Viewer {
             self.present(!self.presenting);
             return Ok(Transition::Stay);
         }
+        if self.needs_whole_trace(action) {
+            self.wait_for_whole_trace()?;
+        }
         self.hides_footer = self.presenting;
         let before = self.cursor.get();
         let is_about_changes =
@@ -204,7 +207,7 @@ impl Screen for Viewer {
         if self.prediction.is_some() {
             return None;
         }
-        self.autoplay.wait(self.flow.narration(self.at()))
+        self.autoplay.wait(self.flow.narration(self.at())).or(self.reading.wait())
     }
 
     fn tick(&mut self, _: &mut Context) -> Result<Transition> {
@@ -212,8 +215,8 @@ impl Screen for Viewer {
             self.motion = motion.travelled().map(|_| motion);
             return Ok(Transition::Stay);
         }
-        let is_step_over = self.autoplay.tick();
-        if is_step_over {
+        self.check_for_whole_trace()?;
+        if self.autoplay.is_on && self.autoplay.tick() {
             if self.has_more() || self.is_overview_next() {
                 self.advance();
             } else {

@@ -52,7 +52,10 @@ impl Viewer {
         let (step, steps) = (self.cursor.get() + 1, self.steps.len());
         let speed = self.autoplay.label();
         let mut title = Title { text: self.name(), ..Title::default() };
-        if self.presenting {
+        if let Some(label) = self.reading.label() {
+            title.status = Line::of(format!("{speed}{label}   "), Tone::Faint)
+                .with(format!("step {step}"), Tone::Strong);
+        } else if self.presenting {
             // The default revision is named only if there is room for it.
             let revision = self.flow.revision();
             let named =
