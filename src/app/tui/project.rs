@@ -257,7 +257,12 @@ impl Screen for ProjectScreen {
                 self.was_edited[*n] |= changed;
                 self.unsaved |= changed;
             }
-            (ProjectStep::Save, _) => self.saver.input(input),
+            (ProjectStep::Save, _) => {
+                self.saver.input(input);
+                if IS_WEB_PAGE {
+                    self.keep_for_resuming()?;
+                }
+            }
             _ => {}
         }
         Ok(())

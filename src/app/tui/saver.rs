@@ -48,6 +48,10 @@ impl Saver {
         self.options[self.selected].format
     }
 
+    pub fn typed_name(&self) -> String {
+        self.name.text()
+    }
+
     /// The file that would be written.
     pub fn path(&self, context: &Context) -> PathBuf {
         context.folder.join(format!("{}.{}", self.stem(), self.format().extension()))

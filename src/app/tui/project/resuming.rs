@@ -1,6 +1,7 @@
 //! Lets the mini-project go on in a web page after a reload, or after Back.
 //!
-//! The answers are drafts in the progress. The servers and the requests are kept here, for one tab.
+//! The answers are drafts in the progress. The servers, the requests and the file's name are kept
+//! here, for one tab.
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use super::ProjectScreen;
 use super::flows::{ExampleKind, FlowSource};
 use super::servers::{OwnServers, SetupSource};
 use super::steps::ProjectStep;
+use crate::app::tui::input::Input;
 use crate::app::tui::screen::Context;
 use crate::base::input;
 use crate::base::output::{FileKind, OutputFile};
@@ -26,6 +28,7 @@ struct KeptProject {
     setup: Option<KeptSetup>,
     traced: Option<Vec<PathBuf>>,
     cross_server: Option<Vec<PathBuf>>,
+    file_name: Option<String>,
 }
 
 impl ProjectStep {
@@ -57,6 +60,7 @@ impl ProjectScreen {
             setup: (!self.servers.is_sample()).then(|| KeptSetup::of(&self.servers.setup)),
             traced: names(&self.traced),
             cross_server: names(&self.cross_server),
+            file_name: Some(self.saver.typed_name()),
         };
         let file = OutputFile::new(Path::new(KEPT), FileKind::Stored);
         OutputFile { forced: true, ..file }.write(&serde_json::to_vec(&kept)?)
@@ -89,6 +93,9 @@ impl ProjectScreen {
         }
         self.traced = kept.traced.map(FlowSource::Named);
         self.cross_server = kept.cross_server.map(FlowSource::Named);
+        if let Some(name) = kept.file_name {
+            self.saver.input(&Input::Replace(name));
+        }
         Ok(())
     }
 }
