@@ -76,6 +76,8 @@ fn only_one_place_writes_files() {
         "base/system/locks",
         "base/system/streams",
         "base/system/terminal",
+        // This keeps a copy of our own program in the data folder.
+        "base/system/own_command/cache",
         // This copies into a temporary folder that it has just made.
         "course/workshop/check/own/package/copy",
     ];
