@@ -59,7 +59,9 @@ struct Cli {
     console: Console,
 }
 
+// Only the chosen command's arguments are built, which makes a launch quicker.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// List lessons, exercises and scenarios, with your progress
     List(list::ListArgs),
@@ -194,7 +196,9 @@ mod tests {
 
     #[test]
     fn every_command_has_examples_and_describes_each_argument() {
-        let mut commands = vec![Cli::command()];
+        let mut program = Cli::command();
+        program.build();
+        let mut commands = vec![program];
         while let Some(command) = commands.pop() {
             let name = command.get_name();
             let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
@@ -206,7 +210,20 @@ mod tests {
             for argument in command.get_arguments() {
                 assert!(argument.get_help().is_some(), "{name}: {}", argument.get_id());
             }
-            commands.extend(command.get_subcommands().cloned());
+            commands
+                .extend(command.get_subcommands().filter(|it| it.get_name() != "help").cloned());
+        }
+    }
+
+    /// The doc comment of a flattened struct would replace it when the command is built.
+    #[test]
+    fn a_command_has_the_same_description_in_its_own_help_as_in_the_list() {
+        let mut built = Cli::command();
+        built.build();
+        for listed in Cli::command().get_subcommands() {
+            let own = built.find_subcommand(listed.get_name()).unwrap();
+            assert_eq!(own.get_about(), listed.get_about());
+            assert_eq!(own.get_long_about(), listed.get_long_about());
         }
     }
 }

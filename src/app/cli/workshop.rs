@@ -39,7 +39,7 @@ pub struct WorkshopArgs {
     server: ServerArgs,
 }
 
-/// The flags that choose another series than the notes server.
+// The flags that choose another series than the notes server. A doc comment would go into the help.
 #[derive(clap::Args)]
 struct SeriesArgs {
     /// Build a server on your own subject, in place of the notes server
