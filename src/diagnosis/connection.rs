@@ -177,12 +177,7 @@ impl<'a> ConnectionEvents<'a> {
     /// The first response that was redirected, or is a redirect, and the URL that it leads to.
     pub fn redirect(&self) -> Option<(usize, String)> {
         for (at, kind) in self.all() {
-            let head = match kind {
-                EventKind::Http { http, .. } => Some(http),
-                EventKind::Message(wire) => wire.http.as_ref(),
-                _ => None,
-            };
-            let Some(head) = head else { continue };
+            let Some(head) = kind.http_head() else { continue };
             let Some(status) = head.status else { continue };
             if (300..400).contains(&status)
                 && let Some(location) = head.header("location")

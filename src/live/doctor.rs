@@ -359,14 +359,6 @@ fn last_attempt_to_stop(events: &[Event]) -> Option<EventKind> {
     None
 }
 
-fn status_of(event: &Event) -> Option<u16> {
-    match &event.kind {
-        EventKind::Http { http, .. } => http.status,
-        EventKind::Message(wire) => wire.http.as_ref()?.status,
-        _ => None,
-    }
-}
-
 fn findings(events: &[Event]) -> Vec<Finding> {
     diagnosis::findings(events, &diagnosis::analyze(events, Revision::default()))
 }

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::diagnosis::{self, Role};
 use crate::mcp::protocol::meta::ResultType;
@@ -176,7 +176,7 @@ fn inferred(message: &Event, kind: EventKind, stage: Stage) -> Event {
 }
 
 fn inferred_decision(request: &Event, method: &Method, name: Option<&str>) -> Event {
-    let arguments = json_of(request)["params"].get("arguments").cloned();
+    let arguments = request.message_json()["params"].get("arguments").cloned();
     let decision = Decision {
         method: method.clone(),
         name: Some(name.unwrap_or_default().to_owned()),
@@ -195,7 +195,7 @@ fn inferred_work(reply: &Event) -> Event {
 
 /// `None` if the reply asks the user for input, since nothing reaches the model then.
 fn inferred_delivery(reply: &Event, outcome: Outcome) -> Option<Event> {
-    let response = json_of(reply);
+    let response = reply.message_json();
     if ResultType::of(&response["result"]) == ResultType::InputRequired {
         return None;
     }
@@ -208,7 +208,7 @@ fn inferred_delivery(reply: &Event, outcome: Outcome) -> Option<Event> {
 
 /// A server that has listed its tools is connected.
 fn inferred_status(reply: &Event) -> Event {
-    let response = json_of(reply);
+    let response = reply.message_json();
     let listed = response["result"]["tools"].as_array().into_iter().flatten();
     let kind = EventKind::Status {
         status: ConnectionStatus::Connected,
@@ -217,8 +217,4 @@ fn inferred_status(reply: &Event) -> Event {
     };
     let event = Event::new(kind, reply.server.as_deref(), None).in_phase(Phase::Ready);
     Event { time_ms: reply.time_ms, basis: Basis::Inferred, ..event }
-}
-
-fn json_of(event: &Event) -> Value {
-    event.wire().map(|wire| wire.json()).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{CheckStatus, DoctorRun, Plan, findings, status_of};
+use super::{CheckStatus, DoctorRun, Plan, findings};
 use crate::diagnosis::{Finding, Layer, Severity};
 use crate::live::Target;
 use crate::live::strict::{ReplyTimeout, ResponseError, StrictClient};
@@ -39,7 +39,8 @@ impl DoctorRun<'_> {
         self.edges_start = self.recorder.count();
         try_all(self.plan, revision, self.client.offers(Primitive::Tool), &self.recorder).await;
         self.are_edges_refused = self.recorder.inspect(|events| {
-            let mut statuses = events.iter().skip(self.edges_start).filter_map(status_of);
+            let mut statuses =
+                events.iter().skip(self.edges_start).filter_map(|event| event.kind.http_status());
             statuses.find(|status| !(300..400).contains(status)) == Some(429)
         });
         if self.are_edges_refused {

@@ -130,11 +130,7 @@ impl DoctorRun<'_> {
             Target::Url { sign_in: Some(sign_in), .. } if sign_in.outcome().is_some() => return,
             Target::Url { url, headers, .. } => (url, headers),
         };
-        let head = self.recorder.inspect(|events| match &events[failure.at].kind {
-            EventKind::Http { http, .. } => Some(http.clone()),
-            EventKind::Message(wire) => wire.http.clone(),
-            _ => None,
-        });
+        let head = self.recorder.inspect(|events| events[failure.at].kind.http_head().cloned());
         let head = head.unwrap_or_default();
         let look_at_paths = async {
             if may_vary {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::json_of;
 use crate::diagnosis::{self, Role};
 use crate::mcp::protocol::Method;
 use crate::mcp::trace::{Basis, EventKind, KnownTool, Trace};
@@ -49,9 +48,9 @@ pub fn listed_tools(trace: &Trace) -> Vec<ListedTools> {
         else {
             continue;
         };
-        let response = json_of(event);
+        let response = event.message_json();
         let Some(page) = response["result"]["tools"].as_array() else { continue };
-        if json_of(&trace.events[request])["params"]["cursor"].is_null() {
+        if trace.events[request].message_json()["params"]["cursor"].is_null() {
             pages.insert(event.connection, Vec::new());
         }
         let Some(tools) = pages.get_mut(&event.connection) else { continue };

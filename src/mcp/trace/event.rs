@@ -1,7 +1,7 @@
 //! One thing that happened. The names of fields and variants here are the stored format.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::model::ModelExchange;
 use super::narration::Narration;
@@ -240,9 +240,30 @@ impl Event {
     pub fn wire(&self) -> Option<&Wire> {
         if let EventKind::Message(wire) = &self.kind { Some(wire) } else { None }
     }
+
+    /// The one message that the event carries, as an object. It is empty if there is none.
+    pub fn message_json(&self) -> Value {
+        match self.wire().map(Wire::json) {
+            Some(json @ Value::Object(_)) => json,
+            _ => Value::Object(Map::new()),
+        }
+    }
 }
 
 impl EventKind {
+    /// The head of the HTTP request or response, with or without a message in its body.
+    pub fn http_head(&self) -> Option<&HttpHead> {
+        match self {
+            Self::Http { http, .. } => Some(http),
+            Self::Message(wire) => wire.http.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn http_status(&self) -> Option<u16> {
+        self.http_head()?.status
+    }
+
     /// Whether a server has refused a request for want of a token.
     pub fn wants_sign_in(&self) -> bool {
         matches!(self, Self::Http { http, .. } if http.status == Some(401))

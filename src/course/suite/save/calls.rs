@@ -8,7 +8,7 @@ use super::stable;
 use crate::base::redact::{one_line, printable};
 use crate::diagnosis::{self, Analysis, Role};
 use crate::mcp::protocol::content::readable;
-use crate::mcp::protocol::{Message, Method, Primitive, Revision, as_text, items};
+use crate::mcp::protocol::{Method, Primitive, Revision, as_text, items};
 use crate::mcp::trace::{ConnectionId, Event, Outcome, Side};
 
 const MAX_TITLE_CHARS: usize = 60;
@@ -82,7 +82,7 @@ pub fn calls_in(events: &[Event]) -> Vec<Call> {
         if wire.from == Side::Server {
             continue;
         }
-        let params = json_of(event)["params"].take();
+        let params = event.message_json()["params"].take();
         let arguments = params["arguments"].as_object().cloned().unwrap_or_default();
         let is_sound = (*has_meta || opened.contains(&event.connection))
             && (params["arguments"].is_null() || params["arguments"].is_object());
@@ -126,7 +126,7 @@ fn is_question(role: &Role) -> bool {
 fn reply_in(event: &Event, role: &Role) -> Result<Reply, &'static str> {
     match role {
         Role::Response { outcome: Outcome::Ok, .. } => {
-            let result = json_of(event)["result"].take();
+            let result = event.message_json()["result"].take();
             if ["content", "contents", "messages"].iter().all(|key| result.get(key).is_none()) {
                 return Err(ASKED_BACK);
             }
@@ -150,7 +150,7 @@ fn read_only_tools(events: &[Event], analyses: &[Analysis]) -> BTreeSet<(String,
         if !analysis.role.has_method(&Method::ListTools) {
             continue;
         }
-        for tool in items(&json_of(event)["result"]["tools"]) {
+        for tool in items(&event.message_json()["result"]["tools"]) {
             if tool["annotations"]["readOnlyHint"] == true {
                 tools.insert((
                     event.server.as_deref().unwrap_or_default().to_owned(),
@@ -160,11 +160,4 @@ fn read_only_tools(events: &[Event], analyses: &[Analysis]) -> BTreeSet<(String,
         }
     }
     tools
-}
-
-/// The one message that the event carries, as an object. It is empty if there is none.
-fn json_of(event: &Event) -> Value {
-    let packet = event.wire().map(|wire| wire.packet());
-    let json = packet.as_deref().and_then(|packet| packet.single()).map(Message::json);
-    Value::Object(json.and_then(Value::as_object).cloned().unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::Search;
 use super::change::Variant;
 use crate::diagnosis::{self, Finding, Severity, causes};
-use crate::live::doctor::{CheckStatus, DoctorRun, Plan, status_of, waiting};
+use crate::live::doctor::{CheckStatus, DoctorRun, Plan, waiting};
 use crate::mcp::client::Failure;
 use crate::mcp::trace::{Event, EventKind, Facts, Side};
 
@@ -128,7 +128,7 @@ impl DoctorRun<'_> {
                 output,
                 error,
                 facts,
-                status: events.iter().rev().find_map(status_of),
+                status: events.iter().rev().find_map(|event| event.kind.http_status()),
                 has_timed_out: matches!(failure, Some(Failure::Timeout { .. })),
                 late_reply: self.late_reply,
             })
