@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep};
+#[cfg(not(target_os = "wasi"))]
+use tokio::time::Instant;
+use tokio::time::sleep;
 
 use super::launch::{LaunchOptions, StartServer};
 use crate::base::system::process;
