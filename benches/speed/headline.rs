@@ -125,7 +125,7 @@ fn long_trace(folder: &Folder) {
     let samples = in_turn(SLOW_RUNS, &commands, |command| folder.run(command));
     let (printed, python) = (samples[0], samples[1].time);
     let screen = in_turn(SLOW_RUNS, &[[binary(), "play", file]], |command| {
-        folder.run_to_screen(command, "step 1 of").expect("it draws")
+        folder.run_to_screen(command, "q quit").expect("it draws")
     })[0];
     row(
         "Peak memory for a trace of 200,000 events",
