@@ -3,7 +3,10 @@
 //!
 //! Only this file knows the library. It is built so that no `$ref` can reach a file or the network.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::slice;
+use std::sync::Arc;
 
 use jsonschema::meta::{self, MetaValidator};
 use jsonschema::{Draft, ValidationError, Validator};
@@ -16,6 +19,9 @@ use super::{Revision, items};
 const MAX_PROBLEMS: usize = 5;
 /// The most bytes that are kept of the path to a part of a schema.
 const MAX_PATH_BYTES: usize = 500;
+/// These two limit the memory that compiled schemas take while nobody uses them.
+const MAX_CACHED: usize = 100;
+const MAX_CACHED_BYTES: usize = 2000;
 
 /// The keywords that hold schemas by name.
 const NAMED_PARTS: [&str; 5] =
@@ -43,15 +49,30 @@ thread_local! {
     /// Checks a schema of the default dialect. In a web page, the library would compile it again for each schema.
     static DEFAULT_META_SCHEMA: MetaValidator<'static> =
         meta::validator_for(&json!({})).expect("the default dialect is built in");
+
+    /// Compiled schemas, by their text. In a web page, compiling even a small one takes most of a frame.
+    static CACHE: RefCell<BTreeMap<String, Schema>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 /// A schema that is ready to check values.
-pub struct Schema(Validator);
+#[derive(Clone)]
+pub struct Schema(Arc<Validator>);
 
 impl Schema {
     /// A schema without `$schema` is read as 2020-12, where `format` and `default` check nothing.
     pub fn compile(schema: &Value) -> Result<Self, String> {
-        jsonschema::validator_for(schema).map(Self).map_err(|error| with_path(&error))
+        let text = schema.to_string();
+        if let Some(cached) = CACHE.with_borrow(|cache| cache.get(&text).cloned()) {
+            return Ok(cached);
+        }
+        let validator = jsonschema::validator_for(schema).map_err(|error| with_path(&error))?;
+        let compiled = Self(Arc::new(validator));
+        CACHE.with_borrow_mut(|cache| {
+            if cache.len() < MAX_CACHED && text.len() <= MAX_CACHED_BYTES {
+                cache.insert(text, compiled.clone());
+            }
+        });
+        Ok(compiled)
     }
 
     /// Fails with the first few ways in which `value` breaks the schema.
@@ -239,5 +260,22 @@ fn with_path(error: &ValidationError<'_>) -> String {
     match error.instance_path().as_str().strip_prefix('/') {
         Some(path) => format!("{}: {error}", path.replace('/', ".")),
         None => error.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_schema_keeps_its_own_rules_in_the_cache_and_past_its_limit() {
+        for _ in 0..2 {
+            for limit in 0..2 * MAX_CACHED {
+                let schema = Schema::compile(&json!({ "maximum": limit })).unwrap();
+                assert!(schema.check(&json!(limit)).is_ok());
+                assert!(schema.check(&json!(limit + 1)).is_err());
+            }
+        }
+        assert_eq!(CACHE.with_borrow(BTreeMap::len), MAX_CACHED);
     }
 }
