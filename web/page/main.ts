@@ -95,7 +95,9 @@ async function loadProgram(): Promise<void> {
 }
 
 function warmUp(): void {
-  if (program?.warmUp()) setTimeout(warmUp, WARM_UP_PAUSE_MS);
+  const start = performance.now();
+  // On a slow device the pauses grow too, so that the page is free for most of the time.
+  if (program?.warmUp()) setTimeout(warmUp, WARM_UP_PAUSE_MS + 2 * (performance.now() - start));
 }
 
 /** Starts again at the first screen, and saves nothing of the screens that are open. */
