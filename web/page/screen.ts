@@ -78,18 +78,21 @@ export class Screen {
   }
 
   #morph(html: string): void {
+    const withNewSubject: HTMLElement[] = [];
     Idiomorph.morph(this.#root, html, {
       morphStyle: "innerHTML",
       callbacks: {
         beforeNodeMorphed: (old, fresh) => {
           if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
-          if (old.dataset.subject !== fresh.dataset.subject) old.scrollTo(0, 0);
+          if (old.dataset.subject !== fresh.dataset.subject) withNewSubject.push(old);
           return !this.#keepsEditor(old, fresh) && !replacesLongList(old, fresh);
         },
         // A <details> that the user has opened stays open.
         beforeAttributeUpdated: (name) => name !== "open",
       },
     });
+    // Scrolling makes the browser lay the page out, so it waits until the page is whole.
+    for (const pane of withNewSubject) pane.scrollTo(0, 0);
   }
 
   /** Brings an editor up to date, if `old` has one and `fresh` stands for the same. */

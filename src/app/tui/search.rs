@@ -16,7 +16,7 @@ use crate::view::markdown::first_paragraph;
 use crate::view::styled::{Line, Tone};
 
 /// A web page writes the whole list again at each key, and one letter may find hundreds.
-const MAX_HITS_IN_PAGE: usize = 40;
+const MAX_HITS_IN_PAGE: usize = 25;
 
 pub struct SearchScreen {
     query: Editor,
