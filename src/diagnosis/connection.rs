@@ -17,6 +17,9 @@ pub struct ConnectionEvents<'a> {
     pub analyses: &'a [Analysis],
     /// The positions of this connection's events.
     own: Vec<usize>,
+    /// The positions of each side's messages. Most rules read only one side.
+    from_client: Vec<usize>,
+    from_server: Vec<usize>,
     /// The exchange that opened the connection. It is cached, because many rules need it and
     /// finding it reads all events.
     opening: OnceCell<Option<Exchange<'a>>>,
@@ -74,7 +77,16 @@ pub struct Exchange<'a> {
 
 impl<'a> ConnectionEvents<'a> {
     pub fn new(events: &'a [Event], analyses: &'a [Analysis], own: Vec<usize>) -> Self {
-        Self { events, analyses, own, opening: OnceCell::new() }
+        let mut from_client = Vec::new();
+        let mut from_server = Vec::new();
+        for &at in &own {
+            match events[at].wire().map(|wire| wire.from) {
+                Some(Side::Client) => from_client.push(at),
+                Some(Side::Server) => from_server.push(at),
+                None => {}
+            }
+        }
+        Self { events, analyses, own, from_client, from_server, opening: OnceCell::new() }
     }
 
     /// Whether the event at this position is one of its own.
@@ -112,8 +124,8 @@ impl<'a> ConnectionEvents<'a> {
 
     /// Everything that one side has put on the wire, in order.
     pub fn sent_by(&self, side: Side) -> impl Iterator<Item = WireMessage<'a>> {
-        let messages = self.own.iter().flat_map(|at| self.messages_at(*at));
-        messages.filter(move |message| message.wire.from == side)
+        let positions = if side == Side::Client { &self.from_client } else { &self.from_server };
+        positions.iter().flat_map(|at| self.messages_at(*at))
     }
 
     /// Each request of the client's that got a response, in the order of the responses.

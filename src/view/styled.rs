@@ -73,17 +73,20 @@ const USUAL_BYTES: usize = 96;
 /// The columns that `text` takes in a terminal.
 pub fn width(text: &str) -> usize {
     if text.is_ascii() {
-        text.len()
-    } else if text.chars().all(is_one_column) {
-        text.chars().count()
-    } else {
-        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+        return text.len();
     }
-}
-
-/// Latin letters, and the arrows and boxes that we draw with. None of them joins its neighbour.
-fn is_one_column(c: char) -> bool {
-    matches!(c, ' '..='~' | '®'..='ɏ' | '‐'..='…' | '←'..='⇿' | '─'..='◼')
+    // Most text has no character that joins its neighbour, and so needs no search for graphemes.
+    let mut columns = 0;
+    for c in text.chars() {
+        columns += match c {
+            ' '..='~' | '®'..='ɏ' | '‐'..='…' | '←'..='⇿' | '─'..='◼' | 'Ѐ'..='ҁ' => {
+                1
+            }
+            'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='鿿' | '가'..='힣' => 2,
+            _ => return text.graphemes(true).map(UnicodeWidthStr::width).sum(),
+        };
+    }
+    columns
 }
 
 impl Line {
@@ -338,10 +341,10 @@ mod tests {
 
     #[test]
     fn the_quick_measure_agrees_with_unicode() {
-        for c in (' '..'\u{3000}').filter(|c| is_one_column(*c)) {
+        for c in '\u{80}'..'\u{ffff}' {
             let text = format!("a{c}{c}");
-            let widths: Vec<usize> = text.graphemes(true).map(UnicodeWidthStr::width).collect();
-            assert_eq!(widths, [1, 1, 1], "{c:?}");
+            let columns: usize = text.graphemes(true).map(UnicodeWidthStr::width).sum();
+            assert_eq!(width(&text), columns, "{c:?}");
         }
     }
 
