@@ -44,6 +44,9 @@ fn has_inspector() -> bool {
 }
 
 fn time_ratio(own: Duration, other: Duration) -> String {
+    if own < other / 10 {
+        return format!("1/{:.0} of the time", other.div_duration_f64(own));
+    }
     format!("{:.1}x the time", own.div_duration_f64(other))
 }
 
