@@ -7,11 +7,12 @@ use super::detail;
 use crate::diagnosis::flow::Flow;
 use crate::mcp::trace::{ConnectionStatus, EventKind, KnownTool};
 use crate::view::json;
-use crate::view::styled::{Line, Tone};
+use crate::view::styled::{Line, Tone, hang_all};
 
 /// Only this many of the latest events that changed a server are replayed, so that a long trace stays quick.
 const MAX_MILESTONES: usize = 64;
 const MAX_TOOLS: usize = 200;
+const LABEL_COLUMNS: usize = 20;
 
 #[derive(Default)]
 struct ServerKnowledge<'a> {
@@ -104,17 +105,45 @@ impl<'a> ServerKnowledge<'a> {
         } else {
             Line::of(names.join(", "), Tone::Code)
         };
-        lines.extend(tools.hang(&Line::of("  the model sees    ", Tone::Faint), columns));
-        if let Some(Value::Object(state)) = self.state {
-            for (n, (key, value)) in state.iter().enumerate() {
+        lines.extend(labelled("the model sees", vec![tools], columns));
+        if let Some(Value::Object(state)) = self.state
+            && !state.is_empty()
+        {
+            let mut hidden = Vec::new();
+            for (key, value) in state {
                 let value =
                     json::inline(value, 500).unwrap_or_else(|| Line::plain("too much to show"));
-                let label = if n == 0 { "  the server hides" } else { "" };
-                let lead = Line::of(label, Tone::Faint).fit(20);
-                lines.extend(Line::plain(format!("{key}: ")).then(&value).hang(&lead, columns));
+                hidden.push(Line::plain(format!("{key}: ")).then(&value));
             }
+            lines.extend(labelled("the server hides", hidden, columns));
         }
         lines
+    }
+}
+
+/// The label stands beside its values, or above them if they would get less room than it takes.
+fn labelled(label: &str, values: Vec<Line>, columns: usize) -> Vec<Line> {
+    let label = Line::of(format!("  {label}"), Tone::Faint);
+    if columns >= 2 * LABEL_COLUMNS {
+        return hang_all(values.into_iter(), &label.fit(LABEL_COLUMNS), columns);
+    }
+    let mut lines = vec![label];
+    lines.extend(hang_all(values.into_iter(), &Line::blank(4), columns));
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_phone_the_names_stand_whole_below_their_label() {
+        let rows = |columns| {
+            let lines = labelled("the model sees", vec![Line::plain("list_directory")], columns);
+            Vec::from_iter(lines.iter().map(Line::text))
+        };
+        assert_eq!(rows(32), ["  the model sees", "    list_directory"]);
+        assert_eq!(rows(52), ["  the model sees    list_directory"]);
     }
 }
 
