@@ -18,6 +18,7 @@ mod parts;
 mod previews;
 mod prose;
 mod svg;
+mod transcript;
 mod writer;
 
 use serde::Serialize;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::command::has_command;
 use super::markup::is_blank;
+use super::transcript::Transcript;
 use super::writer::Writer;
 use crate::view::passage::{CellLinks, Container, ContainerKind, Passage, WebLink};
 use crate::view::styled::{Line, Tone};
@@ -30,7 +31,11 @@ impl Writer {
             }
             Passage::Prose { text, links, .. } => self.sentence("p", "", text, links),
             Passage::Code { lines, .. } => {
-                self.html.open("pre", "").lines(lines).close();
+                if let Some(transcript) = Transcript::read(lines) {
+                    self.in_each_width(|columns| transcript.lines(columns));
+                } else {
+                    self.html.open("pre", "").lines(lines).close();
+                }
                 if lines.iter().any(has_command) {
                     self.remark_on_commands();
                 }
