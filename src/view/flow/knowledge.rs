@@ -121,6 +121,17 @@ impl<'a> ServerKnowledge<'a> {
     }
 }
 
+impl KnownStatus<'_> {
+    fn line(self) -> Line {
+        match self {
+            Self::Configured => Line::of("○ configured", Tone::Faint),
+            Self::Connecting => Line::of("○ connecting", Tone::Faint),
+            Self::Reported { status, detail } => detail::status_line(status, detail),
+            Self::Disconnected => Line::of("○ disconnected", Tone::Faint),
+        }
+    }
+}
+
 /// The label stands beside its values, or above them if they would get less room than it takes.
 fn labelled(label: &str, values: Vec<Line>, columns: usize) -> Vec<Line> {
     let label = Line::of(format!("  {label}"), Tone::Faint);
@@ -144,16 +155,5 @@ mod tests {
         };
         assert_eq!(rows(32), ["  the model sees", "    list_directory"]);
         assert_eq!(rows(52), ["  the model sees    list_directory"]);
-    }
-}
-
-impl KnownStatus<'_> {
-    fn line(self) -> Line {
-        match self {
-            Self::Configured => Line::of("○ configured", Tone::Faint),
-            Self::Connecting => Line::of("○ connecting", Tone::Faint),
-            Self::Reported { status, detail } => detail::status_line(status, detail),
-            Self::Disconnected => Line::of("○ disconnected", Tone::Faint),
-        }
     }
 }
