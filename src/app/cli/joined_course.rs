@@ -42,3 +42,14 @@ pub fn write(data_folder: &Path, course: Option<&Path>) -> Result<bool> {
     OutputFile::new(&data_folder.join(FILE), FileKind::Stored).write(&json)?;
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_file_of_version_1_names_its_course() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/class-v1");
+        assert_eq!(read(&folder).unwrap(), Some(PathBuf::from("/courses/tea")));
+    }
+}
