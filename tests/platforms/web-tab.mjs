@@ -174,9 +174,15 @@ export class Tab {
   /** Fails if something else lies over the control. */
   async #point(control) {
     const { x, y } = await this.until(`a way to ${await control.evaluate((element) => element.outerHTML)}`, () =>
-      control.evaluate((element) => {
+      control.evaluate(async (element) => {
+        const topBefore = element.getClientRects()[0].top;
         element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
         const { left, right, top, bottom } = element.getClientRects()[0];
+        // The rows of a long list get their true height in the frames after they have come into sight.
+        if (element.closest(".menu") && Math.abs(top - topBefore) > 1) {
+          for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+          return null;
+        }
         const x = Math.round((Math.max(left, 0) + Math.min(right, innerWidth)) / 2);
         const y = Math.round((Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2);
         return element.contains(document.elementFromPoint(x, y)) && { x, y };
