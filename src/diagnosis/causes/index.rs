@@ -3,7 +3,8 @@
 //! To parse all of it takes longer than the rest of most commands. So the text is cut into entries.
 //! The conditions of an entry are parsed first, and the rest only if those may hold.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -18,8 +19,12 @@ const ENTRY_START: &str = "[[cause]]\n";
 const CONDITIONS_STARTS: [&str; 2] = ["\nwhen = ", "\n[[cause.when]]"];
 const EXAMPLES_STARTS: [&str; 2] = ["\nexample = ", "\n[[cause.example]]"];
 
-/// The entries, in the order of their files' names.
-pub struct Index(Vec<LazyEntry>);
+pub struct Index {
+    /// In the order of their files' names.
+    entries: Vec<LazyEntry>,
+    /// For each symptom, the positions of the entries that name it. A setup asks once for each server.
+    by_symptom: Mutex<BTreeMap<Symptom, Vec<usize>>>,
+}
 
 struct LazyEntry {
     /// Its lines after [`ENTRY_START`].
@@ -53,31 +58,44 @@ impl Index {
                 });
             }
         }
-        Self(entries)
+        Self { entries, by_symptom: Mutex::default() }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &CauseEntry> {
-        self.0.iter().map(LazyEntry::whole)
+        self.entries.iter().map(LazyEntry::whole)
     }
 
     /// The entries whose text has `name` in it. They include all that have it as an id or a rule.
     pub fn mentioning(&self, name: &str) -> impl Iterator<Item = &CauseEntry> {
-        self.0.iter().filter(move |entry| entry.text.contains(name)).map(LazyEntry::whole)
+        self.entries.iter().filter(move |entry| entry.text.contains(name)).map(LazyEntry::whole)
     }
 
     /// The entries that cannot be ruled out without compiling a regex.
     pub fn candidates(&self, observed: &Observed, trigrams: &Trigrams) -> Vec<&CauseEntry> {
-        let symptom = as_text(&to_json(observed.symptom));
         let mut candidates = Vec::new();
-        for entry in &self.0 {
-            // A pasted text may show any symptom.
-            if (observed.symptom == Symptom::Pasted || entry.conditions_text().contains(&symptom))
-                && entry.conditions().iter().any(|when| when.may_hold(observed, trigrams))
-            {
+        for position in self.positions_for(observed.symptom) {
+            let entry = &self.entries[position];
+            if entry.conditions().iter().any(|when| when.may_hold(observed, trigrams)) {
                 candidates.push(entry.whole());
             }
         }
         candidates
+    }
+
+    fn positions_for(&self, symptom: Symptom) -> Vec<usize> {
+        let search = || {
+            let name = as_text(&to_json(symptom));
+            let mut positions = Vec::new();
+            for (position, entry) in self.entries.iter().enumerate() {
+                // A pasted text may show any symptom.
+                if symptom == Symptom::Pasted || entry.conditions_text().contains(&name) {
+                    positions.push(position);
+                }
+            }
+            positions
+        };
+        let mut by_symptom = self.by_symptom.lock().expect("the search does not panic");
+        by_symptom.entry(symptom).or_insert_with(search).clone()
     }
 }
 
@@ -118,7 +136,7 @@ mod tests {
             expected.extend(file.cause.into_iter().map(|entry| (entry.id, entry.when.len())));
         }
         let mut found = Vec::new();
-        for entry in Index::of(files()).0 {
+        for entry in Index::of(files()).entries {
             found.push((entry.whole().id.clone(), entry.conditions().len()));
         }
         expected.sort();
