@@ -4,7 +4,7 @@
 //! The conditions of an entry are parsed first, and the rest only if those may hold.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +13,7 @@ use super::entry::{CauseEntry, Conditions};
 use super::literals::Trigrams;
 use super::{Observed, Symptom};
 use crate::base::source::Source;
+use crate::base::system::locks::Shared;
 use crate::mcp::protocol::{as_text, to_json};
 
 const ENTRY_START: &str = "[[cause]]\n";
@@ -23,7 +24,7 @@ pub struct Index {
     /// In the order of their files' names.
     entries: Vec<LazyEntry>,
     /// For each symptom, the positions of the entries that name it. A setup asks once for each server.
-    by_symptom: Mutex<BTreeMap<Symptom, Vec<usize>>>,
+    by_symptom: Shared<BTreeMap<Symptom, Vec<usize>>>,
 }
 
 struct LazyEntry {
@@ -58,7 +59,7 @@ impl Index {
                 });
             }
         }
-        Self { entries, by_symptom: Mutex::default() }
+        Self { entries, by_symptom: Shared::new(BTreeMap::new()) }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &CauseEntry> {
@@ -94,8 +95,7 @@ impl Index {
             }
             positions
         };
-        let mut by_symptom = self.by_symptom.lock().expect("the search does not panic");
-        by_symptom.entry(symptom).or_insert_with(search).clone()
+        self.by_symptom.lock().entry(symptom).or_insert_with(search).clone()
     }
 }
 
