@@ -1,7 +1,7 @@
 //! A block of messages behind `→` and `←`. Its author has broken the lines for a terminal, so a page
 //! joins them and breaks them again for its own width.
 
-use crate::view::styled::{JSON_BREAKS, Line};
+use crate::view::styled::{JSON_BREAKS, Line, hang_all};
 
 const ARROWS: [&str; 2] = ["→ ", "← "];
 /// In fewer columns than this, a key and its value may not fit in one row.
@@ -39,13 +39,8 @@ impl Transcript {
         }
         let mut lines = Vec::new();
         for (arrow, json) in &self.messages {
-            for (n, row) in json.wrap_code(&breaks, columns - arrow.width()).iter().enumerate() {
-                lines.push(if n == 0 {
-                    arrow.clone().then(row)
-                } else {
-                    row.indent(arrow.width())
-                });
-            }
+            let rows = json.wrap_code(&breaks, columns - arrow.width());
+            lines.extend(hang_all(rows.into_iter(), arrow, columns));
         }
         lines
     }
