@@ -79,9 +79,11 @@ pub fn width(text: &str) -> usize {
     let mut columns = 0;
     for c in text.chars() {
         columns += match c {
-            ' '..='~' | '®'..='ɏ' | '‐'..='…' | '←'..='⇿' | '─'..='◼' | 'Ѐ'..='ҁ' => {
-                1
-            }
+            // Latin and Cyrillic letters.
+            ' '..='~' | '®'..='ɏ' | 'Ѐ'..='ҁ' => 1,
+            // Dashes, quotes, and the arrows and boxes that we draw with.
+            '‐'..='…' | '←'..='⇿' | '─'..='◼' => 1,
+            // Japanese, Chinese and Korean.
             'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='鿿' | '가'..='힣' => 2,
             _ => return text.graphemes(true).map(UnicodeWidthStr::width).sum(),
         };
@@ -341,8 +343,8 @@ mod tests {
 
     #[test]
     fn the_quick_measure_agrees_with_unicode() {
-        for c in '\u{80}'..'\u{ffff}' {
-            let text = format!("a{c}{c}");
+        for c in ' '..'\u{ffff}' {
+            let text = format!("é{c}{c}");
             let columns: usize = text.graphemes(true).map(UnicodeWidthStr::width).sum();
             assert_eq!(width(&text), columns, "{c:?}");
         }
