@@ -13,7 +13,7 @@ use super::entry::{CauseEntry, Conditions};
 use super::literals::Trigrams;
 use super::{Observed, Symptom};
 use crate::base::source::Source;
-use crate::base::system::locks::Shared;
+use crate::base::system::Shared;
 use crate::mcp::protocol::{as_text, to_json};
 
 const ENTRY_START: &str = "[[cause]]\n";
